@@ -1,0 +1,32 @@
+"""GEMS builds diagnostic models from gene expression data, and estimates their performance honestly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gems_app.data.load import load
+    from gems_app.engine.plan_file import preset
+    from gems_app.engine.run import run
+    from gems_app.model.model import load_model
+    from gems_app.problems import GemsError
+
+__all__ = ["GemsError", "load", "load_model", "preset", "run"]
+
+# Imported on first use, so that the window and `gems --help` don't wait for the scientific libraries.
+_HOMES = {
+    "GemsError": "problems",
+    "load": "data.load",
+    "load_model": "model.model",
+    "preset": "engine.plan_file",
+    "run": "engine.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

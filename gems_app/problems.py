@@ -1,0 +1,57 @@
+"""What GEMS tells a user when something is wrong, and the one exception that carries it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["info", "warning", "error"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One way to settle a problem: a button in the wizard, an option on the command line."""
+
+    text: str
+    option: str  # a field of ReadOptions
+    value: str | tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: str
+    severity: Severity
+    message: str
+    remedy: str = ""
+    answers: tuple[Answer, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.remedy}".strip()
+
+
+class GemsError(Exception):
+    """The input or the plan was refused. `problem` says why, and what to do about it."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.problem = problem
+
+
+def refusal(code: str, message: str, remedy: str = "", answers: Iterable[Answer] = ()) -> GemsError:
+    return GemsError(Problem(code, "error", message, remedy, tuple(answers)))
+
+
+def refuse_errors(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        if problem.severity == "error":
+            raise GemsError(problem)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def quoted(names: Iterable[object], limit: int = 5) -> str:
+    """Names for a message: `"a", "b" and 3 more`."""
+    texts = [str(name) for name in names]
+    shown = ", ".join(f'"{text if len(text) <= 60 else text[:59] + "…"}"' for text in texts[:limit])
+    return shown if len(texts) <= limit else f"{shown} and {len(texts) - limit:,} more"

@@ -1,0 +1,1 @@
+"""Preprocessing, gene ranking and classifiers: arrays in, arrays out."""

@@ -1,0 +1,86 @@
+"""Samples as classifiers see them: by their inner products with the training samples."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from gems_app.arrays import Floats, Ints
+from gems_app.progress import StopFlag
+
+# Products are summed in blocks of about this many multiplications, so that a stop request is seen soon.
+BLOCK_WORK = 2_000_000_000
+
+
+class Kernel(NamedTuple):
+    """`(x.z)^parameter`, or `exp(-|x - z|^2 / parameter)`."""
+
+    kind: Literal["power", "rbf"]
+    parameter: float
+
+
+@dataclass(frozen=True)
+class View:
+    """Some samples, over one set of genes. What derives from the products is computed once, for all users."""
+
+    products: Floats  # samples x training samples
+    squared_norms: Floats
+    training_squared_norms: Floats
+    _kernels: dict[Kernel, Floats] = field(default_factory=dict)
+
+    @cached_property
+    def squared_distances(self) -> Floats:
+        total = self.squared_norms[:, None] + self.training_squared_norms
+        distances = total - 2 * self.products
+        # Identical samples are at distance zero, whatever rounding left over.
+        distances[distances < 1e-13 * total] = 0
+        return distances
+
+    @cached_property
+    def typical_squared_distance(self) -> float:
+        """The median over pairs of distinct samples. It is a fitted value: ask a training view only."""
+        distances = self.squared_distances[self.squared_distances > 0]
+        return float(np.median(distances)) if distances.size else 1.0
+
+    def kernel(self, kernel: Kernel) -> Floats:
+        if kernel not in self._kernels:
+            if kernel.kind == "rbf":
+                matrix = np.exp(self.squared_distances / -kernel.parameter)
+            elif kernel.parameter == 1:
+                matrix = self.products
+            else:  # far quicker than a general power
+                matrix = self.kernel(Kernel("power", kernel.parameter - 1)) * self.products
+            self._kernels[kernel] = matrix
+        return self._kernels[kernel]
+
+
+def view_of(values: Floats, training: Floats) -> View:
+    return View(values @ training.T, _squared_norms(values), _squared_norms(training))
+
+
+def nested_views(
+    training: Floats, held_out: Floats, gene_groups: Sequence[Ints | slice], stop: StopFlag
+) -> Iterator[tuple[View, View]]:
+    """The training and held-out views over the first group of genes, then the first two, and so on."""
+    n_training = len(training)
+    block = max(1, BLOCK_WORK // (n_training * (n_training + len(held_out))))
+    gram = np.zeros((n_training, n_training))
+    products = np.zeros((len(held_out), n_training))
+    norms = np.zeros(len(held_out))
+    for genes in gene_groups:
+        known, new = training[:, genes], held_out[:, genes]
+        for start in range(0, known.shape[1], block):
+            stop.check()
+            part = known[:, start : start + block]
+            gram = gram + part @ part.T
+            products = products + new[:, start : start + block] @ part.T
+        norms = norms + _squared_norms(new)
+        training_norms = gram.diagonal()
+        yield View(gram, training_norms, training_norms), View(products, norms, training_norms)
+
+
+def _squared_norms(values: Floats) -> Floats:
+    norms: Floats = np.einsum("ij,ij->i", values, values)
+    return norms

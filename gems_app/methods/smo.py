@@ -1,0 +1,120 @@
+"""The binary soft-margin SVM, by sequential minimal optimisation along a path of costs.
+
+With targets y = +-1 and coefficients a = y * alpha, the dual is: maximise y.a - a'Ka / 2, subject to
+sum(a) = 0 and 0 <= y * a <= C. Pairs are picked by the second-order rule of Fan, Chen and Lin (2005).
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gems_app.arrays import Floats
+from gems_app.methods.compiling import compiled
+
+TOLERANCE = 1e-5
+STEPS_PER_SAMPLE = 2_000
+ROUNDING = 1e-12
+
+
+@compiled
+def solve_paths(kernel: Floats, targets: Floats, costs: Floats, stop: NDArray[np.uint8]) -> tuple[Floats, Floats, int]:
+    """Fit one machine for each row of `targets` and each of the ascending `costs`.
+
+    Returns coefficients (costs x samples x machines), offsets (costs x machines), and how many
+    of the fits met the step limit.
+    """
+    n_machines, n_samples = targets.shape
+    coefficients = np.zeros((len(costs), n_samples, n_machines))
+    offsets = np.zeros((len(costs), n_machines))
+    diagonal = np.empty(n_samples)
+    variance = 0.0  # of the samples, in the kernel's space
+    for i in range(n_samples):
+        diagonal[i] = kernel[i, i]
+        for j in range(n_samples):
+            variance += (kernel[i, i] - kernel[i, j]) / n_samples**2
+
+    unconverged = 0
+    lower, upper = np.empty(n_samples), np.empty(n_samples)
+    for machine in range(n_machines):
+        a = np.zeros(n_samples)
+        gradient = targets[machine].copy()
+        offset, cost_matters = 0.0, True
+        for step in range(len(costs)):
+            # Each cost starts from the last solution. If that touched no bound, it is the solution.
+            if cost_matters:
+                for i in range(n_samples):
+                    lower[i] = min(0.0, targets[machine, i] * costs[step])
+                    upper[i] = max(0.0, targets[machine, i] * costs[step])
+                # At a low cost all decisions lie within about cost * variance, so precision must follow.
+                tolerance = max(TOLERANCE * min(1.0, costs[step] * variance), ROUNDING)
+                cost_matters = not _ascend(kernel, diagonal, lower, upper, tolerance, a, gradient, stop)
+                unconverged += cost_matters
+                offset = _offset(lower, upper, a, gradient)
+                for i in range(n_samples):
+                    cost_matters |= abs(a[i]) >= costs[step] * (1 - ROUNDING)
+            offsets[step, machine] = offset
+            for i in range(n_samples):
+                coefficients[step, i, machine] = a[i]
+    return coefficients, offsets, unconverged
+
+
+@compiled
+def _ascend(
+    kernel: Floats,
+    diagonal: Floats,
+    lower: Floats,
+    upper: Floats,
+    tolerance: float,
+    a: Floats,
+    gradient: Floats,
+    stop: NDArray[np.uint8],
+) -> bool:
+    """Improve `a` and its `gradient` in place, and say whether they reached the optimum."""
+    n_samples = len(a)
+    for _ in range(STEPS_PER_SAMPLE * n_samples):
+        if stop[0]:
+            break
+        rising, highest = 0, -np.inf
+        for i in range(n_samples):
+            slope = gradient[i] if a[i] < upper[i] else -np.inf
+            if slope > highest:
+                rising, highest = i, slope
+
+        row = kernel[rising]
+        flattest = ROUNDING * diagonal[rising] + 1e-100  # identical samples have no curvature
+        falling, best_gain, widest_gap = 0, 0.0, 0.0
+        for i in range(n_samples):
+            gap = max(highest - gradient[i], 0.0) if a[i] > lower[i] else 0.0
+            widest_gap = max(widest_gap, gap)
+            gain = gap * gap / max(diagonal[rising] + diagonal[i] - 2 * row[i], flattest)
+            if gain > best_gain:
+                falling, best_gain = i, gain
+        if widest_gap < tolerance:
+            return True
+
+        curvature = max(diagonal[rising] + diagonal[falling] - 2 * row[falling], flattest)
+        room_to_rise, room_to_fall = upper[rising] - a[rising], a[falling] - lower[falling]
+        move = min((highest - gradient[falling]) / curvature, room_to_rise, room_to_fall)
+        a[rising] = upper[rising] if move == room_to_rise else a[rising] + move
+        a[falling] = lower[falling] if move == room_to_fall else a[falling] - move
+        other_row = kernel[falling]
+        for i in range(n_samples):
+            gradient[i] -= move * (row[i] - other_row[i])
+    return False
+
+
+@compiled
+def _offset(lower: Floats, upper: Floats, a: Floats, gradient: Floats) -> float:
+    """The mean that the samples on the margin imply; with none there, the middle of what the rest allow."""
+    slack = 0.0
+    for i in range(len(a)):
+        slack = max(slack, 1e-9 * abs(a[i]))
+    total, on_margin, at_least, at_most = 0.0, 0, -np.inf, np.inf
+    for i in range(len(a)):
+        if a[i] <= lower[i] + slack:
+            at_least = max(at_least, gradient[i])
+        elif a[i] >= upper[i] - slack:
+            at_most = min(at_most, gradient[i])
+        else:
+            total += gradient[i]
+            on_margin += 1
+    return total / on_margin if on_margin else (at_least + at_most) / 2

@@ -1,0 +1,7 @@
+"""The example that comes with GEMS. resources/example/README.md gives its source and licence."""
+
+from gems_app.resources import resource
+
+MATRIX = resource("example/leukaemia.tsv.gz")
+LABELS = resource("example/leukaemia.labels.tsv")
+NEW_PATIENTS = resource("example/new-patients.tsv.gz")

@@ -1,0 +1,160 @@
+"""A separate file of labels, and joining it to the matrix."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from gems_app.data.cls import count_in_cls, is_cls, read_cls
+from gems_app.data.header import find_table
+from gems_app.data.matrix import Column, Matrix
+from gems_app.data.names import (
+    ABOUT_SAMPLES,
+    CLASS_HEADINGS,
+    PATIENT_HEADINGS,
+    SAMPLE_HEADINGS,
+    heading,
+    loose,
+    match_names,
+)
+from gems_app.data.options import ReadOptions
+from gems_app.data.orientation import LabelHints
+from gems_app.data.text import TextFile
+from gems_app.problems import Problem, counted, quoted, refusal
+
+
+@dataclass(frozen=True)
+class Joined:
+    columns: list[Column]
+    reading: list[str]
+    problems: list[Problem] = field(default_factory=list)
+
+
+class LabelFile(Protocol):
+    def hints(self) -> LabelHints: ...
+
+    def join(self, matrix: Matrix) -> Joined: ...
+
+
+def open_labels(file: TextFile, options: ReadOptions) -> LabelFile:
+    return ClsFile(file, options) if is_cls(file) else LabelSheet(file)
+
+
+def _by_position(name: str, columns: list[Column], matrix: Matrix) -> Joined:
+    n_labels, samples = len(columns[0][1]), matrix.samples
+    if n_labels != len(samples):
+        raise refusal(
+            "label-count",
+            f'"{name}" has {counted(n_labels, "label")} and no ids to match, but the matrix has '
+            f"{counted(len(samples), 'sample')}.",
+            "Check that the two files belong together.",
+        )
+    message = f'The labels in "{name}" were paired with the samples by position, not by name.'
+    return Joined(
+        columns,
+        [],
+        [Problem("joined-by-position", "info", message, "Check that both are in the same order.")],
+    )
+
+
+@dataclass(frozen=True)
+class ClsFile:
+    file: TextFile
+    options: ReadOptions
+
+    def hints(self) -> LabelHints:
+        return LabelHints(count=count_in_cls(self.file))
+
+    def join(self, matrix: Matrix) -> Joined:
+        labels, meaning = read_cls(self.file, self.options.cls_order, matrix.samples)
+        joined = _by_position(self.file.name, [("class", labels)], matrix)
+        return Joined(joined.columns, [meaning] if meaning else [], joined.problems)
+
+
+class LabelSheet:
+    """A table with a row for each sample. Any of its columns may hold the ids."""
+
+    def __init__(self, file: TextFile) -> None:
+        self._name = file.name
+        table = find_table(file)
+        header, width = table.header.cells, len(table.header.cells)
+        self._rows = [header]
+        for row in table.rows:
+            if row.reach > width:
+                message = f'Line {row.line:,} of "{file.name}" has {row.reach} cells, but the header has {width}.'
+                raise refusal("ragged-row", message, "Correct that line.")
+            self._rows.append([cell.strip() for cell in (row.cells + [""] * width)[:width]])
+        if table.separator == " " and not self._has_id_column():
+            # Not columns after all, but one label on each line, with spaces in it.
+            self._rows = [[" ".join(row).strip()] for row in self._rows]
+
+    def hints(self) -> LabelHints:
+        ids = {loose(cell) for column in zip(*self._rows, strict=True) if _could_be_ids(column) for cell in column}
+        return LabelHints(ids - {""}, len(self._rows) - 1)
+
+    def join(self, matrix: Matrix) -> Joined:
+        samples = matrix.samples
+        columns = list(zip(*self._rows, strict=True))
+        matches = [match_names(samples, column) for column in columns]
+        key = max(range(len(columns)), key=lambda place: len(matches[place]))
+        if len(match_names(samples, self._rows[0])) > max(len(matches[key]), 1):  # samples run across the sheet
+            self._rows = [list(column) for column in columns]
+            return self.join(matrix)
+        if matches[key] and _could_be_ids(columns[key]):
+            return self._by_id(samples, key, matches[key])
+        if matrix.sample_ids and (ids := next(filter(_could_be_ids, columns), None)) and self._has_id_column():
+            raise refusal(
+                "no-labels-match",
+                f'No sample of the matrix is named in "{self._name}". The matrix has ids like {quoted(samples[:2])}; '
+                f"the labels have ids like {quoted(ids[1:3])}.",
+                "Give the samples the same ids in both files.",
+            )
+        has_header = len(self._rows) != len(samples) or any(heading(cell) in ABOUT_SAMPLES for cell in self._rows[0])
+        return _by_position(self._name, self._columns(self._rows[has_header:], has_header), matrix)
+
+    def _has_id_column(self) -> bool:
+        """A column that is headed as ids, or whose names never repeat."""
+        return len(self._rows[0]) > 1 and any(
+            heading(name) in SAMPLE_HEADINGS or (len(set(cells)) == len(cells) and heading(name) not in ABOUT_SAMPLES)
+            for name, *cells in zip(*self._rows, strict=True)
+        )
+
+    def _columns(self, rows: list[list[str]], has_header: bool) -> list[Column]:
+        header = self._rows[0] if has_header else [f"column {place + 1}" for place in range(len(self._rows[0]))]
+        return [(name, [row[place] for row in rows]) for place, name in enumerate(header)]
+
+    def _by_id(self, samples: list[str], key: int, ids: dict[str, str]) -> Joined:
+        has_header = self._rows[0][key] not in ids.values()
+        rows_of = defaultdict(list)
+        for row in self._rows[has_header:]:
+            rows_of[row[key]].append(row)
+        blank = [""] * len(self._rows[0])
+        rows = [self._one_row(rows_of[ids[sample]], key) if sample in ids else blank for sample in samples]
+        columns = self._columns(rows, has_header)
+
+        reading = [f'Labels are matched to samples by column "{columns[key][0] or key + 1}" of "{self._name}".']
+        if respelled := [(ours, theirs) for ours, theirs in sorted(ids.items()) if ours != theirs]:
+            ours, theirs = respelled[0]
+            reading.append(
+                f'{counted(len(respelled), "id")} matched apart from spelling, as "{ours}" and "{theirs}" do.'
+            )
+        problems = []
+        if unused := [name for name in rows_of if name and name not in set(ids.values())]:
+            message = f'{counted(len(unused), "row")} of "{self._name}" matched no sample: {quoted(unused)}.'
+            problems.append(Problem("unmatched-labels", "info", message))
+        if heading(columns[key][0]) not in PATIENT_HEADINGS:  # which may also be named as the group
+            del columns[key]
+        return Joined(columns, reading, problems)
+
+    def _one_row(self, rows: list[list[str]], key: int) -> list[str]:
+        """Rows with the same id must agree about the class. Whatever else they dispute counts as missing."""
+        merged = [cells[0] if len(set(cells)) == 1 else "" for cells in zip(*rows, strict=True)]
+        disputed = [name for name, cell, first in zip(self._rows[0], merged, rows[0], strict=True) if cell != first]
+        if any(heading(name) in CLASS_HEADINGS for name in disputed):
+            message = f'Sample "{rows[0][key]}" is listed {len(rows)} times in "{self._name}", with different labels.'
+            raise refusal("conflicting-labels", message, "Keep the row that is right.")
+        return merged
+
+
+def _could_be_ids(column: tuple[str, ...]) -> bool:
+    cells = [cell for cell in column if cell]
+    return 2 * len(set(cells)) > len(cells)

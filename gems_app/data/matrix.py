@@ -1,0 +1,24 @@
+"""What a reader of any format returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from gems_app.arrays import Floats
+from gems_app.data.names import numbered_samples
+
+Column = tuple[str, Sequence[str]]  # a heading, and a cell for each sample
+
+
+@dataclass(frozen=True)
+class Matrix:
+    values: Floats
+    sample_ids: Sequence[str] | None  # None if the file names no samples
+    genes: Sequence[str]
+    annotations: Sequence[Column] = ()
+    reading: list[str] = field(default_factory=list)
+    orientation_is_a_guess: bool = False
+
+    @property
+    def samples(self) -> list[str]:
+        numbered = numbered_samples(len(self.values))
+        return [name or number for name, number in zip(self.sample_ids or numbered, numbered, strict=True)]

@@ -1,0 +1,34 @@
+"""A data set in a few figures, with everything that its user should be told."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gems_app.data.checks import check
+from gems_app.data.dataset import Dataset
+from gems_app.problems import Problem
+
+
+@dataclass(frozen=True)
+class Overview:
+    samples: int
+    genes: int
+    classes: dict[str, int]
+    problems: tuple[Problem, ...]
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Overview":
+        samples, genes = data.expression.shape
+        return cls(samples, genes, data.class_sizes, (*data.problems, *check(data)))
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.severity == "error"]
+
+    def summary(self) -> dict[str, Any]:
+        problems = [{"code": each.code, "severity": each.severity, "message": str(each)} for each in self.problems]
+        return {
+            "samples": self.samples,
+            "genes": self.genes,
+            "classes": dict(self.classes),
+            "problems": problems,
+        }

@@ -1,0 +1,54 @@
+"""Which of the columns about the samples is the class, the patient, and so on."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from gems_app.data.matrix import Column
+from gems_app.data.names import ABOUT_SAMPLES, CLASS_HEADINGS, heading, made_unique
+from gems_app.problems import Answer, quoted, refusal
+
+# "None" is not here: it is a real class in some studies.
+MISSING_LABELS = frozenset(["", "na", "n/a", "nan", "null", "?", "--", "#n/a", "[not available]", "[unknown]"])
+MAX_CLASSES = 100
+
+
+def annotation_table(columns: Sequence[Column], samples: Sequence[str]) -> pd.DataFrame:
+    names = made_unique(name for name, _ in columns)
+    cells = ([None if cell.casefold() in MISSING_LABELS else cell for cell in cells] for _, cells in columns)
+    table = pd.DataFrame(dict(zip(names, cells, strict=True)), index=range(len(samples)), dtype=object)
+    return table.where(table.notna(), float("nan")).set_axis(pd.Index(samples, name="sample"))
+
+
+def find_column(wanted: str | None, option: str, annotations: pd.DataFrame) -> str | None:
+    """The column that the user named, forgiving case and punctuation."""
+    names = list(annotations.columns)
+    if wanted is None or wanted in names:
+        return wanted
+    if len(alike := [name for name in names if heading(name) == heading(wanted)]) == 1:
+        return alike[0]
+    raise refusal(
+        "unknown-column",
+        f'There is no column called "{wanted}".',
+        f"The columns about the samples are {quoted(names, limit=20)}." if names else "Add a file of labels.",
+        [Answer(f'Use "{name}"', option, name) for name in class_candidates(annotations)[:8]],
+    )
+
+
+def class_candidates(annotations: pd.DataFrame) -> list[str]:
+    """The columns that divide the samples into a few groups."""
+    return [
+        str(name)
+        for name, column in annotations.items()
+        if 2 <= column.nunique() <= min(MAX_CLASSES, max(2, column.count() * 2 // 3))
+    ]
+
+
+def obvious_class_column(annotations: pd.DataFrame) -> str | None:
+    """The one column that is headed as a class or, failing that, the one that could be a class at all."""
+    headed = [name for name in annotations.columns if heading(name) in CLASS_HEADINGS]
+    plainly_headed = [name for name in headed if heading(name) in ("class", "label")]
+    others = [name for name in annotations.columns if heading(name) not in ABOUT_SAMPLES]
+    possible = others if len(others) == 1 else [name for name in class_candidates(annotations) if name in others]
+    choices = plainly_headed or headed or possible
+    return choices[0] if len(choices) == 1 else None

@@ -1,0 +1,1 @@
+"""Nested cross-validation: from a Dataset and a Plan to a Study."""

@@ -1,0 +1,79 @@
+"""The Study: a finished run. It keeps the held-out predictions, so any metric or plot comes without a refit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gems_app.arrays import Floats, Ints
+from gems_app.data.overview import Overview
+from gems_app.engine.nested import FoldResult
+from gems_app.engine.plan import Plan
+from gems_app.model.model import Model
+from gems_app.stats.intervals import wilson_interval
+from gems_app.stats.metrics import Metrics, Roc, confusion_matrix, measure, roc_curves
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """The pooled outer-fold predictions of one procedure: a row for each sample in each repeat."""
+
+    folds: tuple[FoldResult, ...]
+    rows: Ints
+    actual: Ints
+    predicted: Ints
+    probabilities: Floats
+    n_patients: int
+
+    @classmethod
+    def pooled(cls, folds: Sequence[FoldResult], labels: Ints, n_patients: int) -> "HeldOut":
+        rows = np.concatenate([fold.rows for fold in folds])
+        predicted = np.concatenate([fold.predicted for fold in folds])
+        probabilities = np.concatenate([fold.probabilities for fold in folds])
+        return cls(tuple(folds), rows, labels[rows], predicted, probabilities, n_patients)
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        return measure(self.actual, self.predicted, self.probabilities)
+
+    @property
+    def accuracy_interval(self) -> tuple[float, float]:
+        return wilson_interval(self.metrics.accuracy, self.n_patients)
+
+    @property
+    def confusion(self) -> Ints:
+        return confusion_matrix(self.actual, self.predicted, self.probabilities.shape[1])
+
+    @property
+    def roc_curves(self) -> list[Roc]:
+        return roc_curves(self.actual, self.probabilities)
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    plan: Plan = field(repr=False)
+    samples: tuple[str, ...] = field(repr=False)
+    overview: Overview
+    overall: HeldOut = field(repr=False)  # the inner loop chose everything, the classifier included
+    by_classifier: dict[str, HeldOut] = field(repr=False)
+    model: Model
+    models_compared: int
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.overview.classes)
+
+    @property
+    def majority_share(self) -> float:
+        """The accuracy of always guessing the commonest class."""
+        return max(self.overview.classes.values()) / len(self.samples)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            **self.overview.summary(),
+            **dict(self.overall.metrics),
+            "accuracy_interval": list(self.overall.accuracy_interval),
+            "by_classifier": {name: dict(result.metrics) for name, result in self.by_classifier.items()},
+        }

@@ -1,0 +1,50 @@
+"""Finding a model's genes, by name, in a new file."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from gems_app.arrays import Floats
+from gems_app.data.checks import check_values
+from gems_app.data.dataset import Dataset, averaging_repeats
+from gems_app.data.names import match_names
+from gems_app.problems import counted, quoted, refusal, refuse_errors
+
+# Up to this share of a model's genes may be missing. Each then takes its training mean.
+MAX_MISSING_SHARE = 0.1
+
+
+def values_for(genes: Sequence[str], data: Dataset) -> pd.DataFrame:
+    """Samples x `genes`, with NaN for what the file lacks."""
+    table = data.expression
+    if data.orientation_is_a_guess and table.index.isin(genes).sum() > table.columns.isin(genes).sum():
+        table = table.T
+    names = list(table.columns.unique())
+    found = match_names(genes, names)
+    absent = len(genes) - len(found)
+    if absent > MAX_MISSING_SHARE * len(genes):
+        raise refusal(
+            "genes-missing",
+            f"{absent:,} of the model's {counted(len(genes), 'gene')} are not in this file. "
+            f"The model has ids like {quoted([gene for gene in genes if gene not in found][:2])}; "
+            f"the file has ids like {quoted(names[:2])}.",
+            "Use samples measured on the same platform, with the same kind of gene id.",
+        )
+    table = table.loc[:, table.columns.isin(found.values())]
+    refuse_errors(check_values(table))
+    table = averaging_repeats(table).rename(columns={theirs: ours for ours, theirs in found.items()})
+    return table.reindex(columns=list(genes))
+
+
+def notes_on_missing(genes: Sequence[str], values: Floats) -> list[str]:
+    notes = []
+    for missing in np.isnan(values):
+        names = list(compress(genes, missing))
+        note = f"No value for {len(names):,} of the model's {counted(len(genes), 'gene')} ({quoted(names)})"
+        if len(names) > MAX_MISSING_SHARE * len(genes):
+            notes.append(f"{note}: too many for this call to be trusted.")
+        else:
+            notes.append(f"{note}: the training mean stands in." if names else "")
+    return notes

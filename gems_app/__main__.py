@@ -1,0 +1,3 @@
+from gems_app.cli import main
+
+raise SystemExit(main())

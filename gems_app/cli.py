@@ -1,0 +1,264 @@
+"""The command line. Each command imports what it needs, so that help and the window come up at once."""
+
+import io
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import App, CycloptsError, Parameter
+
+from gems_app.problems import GemsError, Problem, refusal
+
+if TYPE_CHECKING:
+    from gems_app.data.dataset import Dataset
+    from gems_app.engine.plan import Plan
+    from gems_app.engine.study import Study
+
+REFUSED, INTERRUPTED = 2, 130
+
+app = App(
+    name="gems",
+    help="Build and validate diagnostic models from gene expression data. Without a command, the wizard opens.",
+    version=lambda: version("gems-app"),
+    default_parameter=Parameter(negative=(), show_default=False),
+    result_action="return_value",
+    exit_on_error=False,
+)
+
+
+@Parameter(name="*", group="Data options")
+@dataclass(frozen=True, kw_only=True)
+class DataOptions:
+    labels: Path | None = None
+    """A table or CLS file that gives each sample's class."""
+    class_column: Annotated[str | None, Parameter(name="--class")] = None
+    """The column that holds the class."""
+    group_column: Annotated[str | None, Parameter(name="--group")] = None
+    """The column that names the patient. One patient's samples are held out together."""
+    batch_column: Annotated[str | None, Parameter(name="--batch")] = None
+    """The column that names the batch. It is kept out of the genes."""
+    split_column: Annotated[str | None, Parameter(name="--split")] = None
+    """The column that holds a train/test split. It is kept out of the genes."""
+    samples_in: Literal["rows", "columns"] | None = None
+    """Where the samples are in the matrix."""
+    decimal: Literal["point", "comma"] | None = None
+    """The matrix's decimal mark."""
+    cls_order: Literal["number", "appearance"] | None = None
+    """Whether a CLS file's labels take the class names by their number or in order of appearance."""
+    leave_out_classes: Annotated[tuple[str, ...], Parameter(name="--leave-out", allow_leading_hyphen=True)] = ()
+    """A class to leave out. May be given several times."""
+
+    def load(self, matrix: Path, default_labels: Path | None = None) -> "Dataset":
+        from gems_app.data.load import load
+
+        return load(matrix, **asdict(replace(self, labels=self.labels or default_labels)))
+
+
+@Parameter(name="*", group="Plan options (see: gems methods)")
+@dataclass(frozen=True, kw_only=True)
+class PlanOptions:
+    preset: str | None = None
+    """The plan to start from. The default is recommended."""
+    plan: Path | None = None
+    """A plan.toml to start from, in place of a preset."""
+    classifiers: str | None = None
+    """Classifiers to choose among, such as svm-ovr,knn."""
+    rankers: str | None = None
+    """Ways of ranking genes, such as bw."""
+    genes: str | None = None
+    """Numbers of genes to choose among, such as 25,50,all."""
+    design: str | None = None
+    """The cross-validation design."""
+    outer_folds: int | None = None
+    """How many folds estimate the performance."""
+    inner_folds: int | None = None
+    """How many folds make the choices."""
+    repeats: int | None = None
+    """How many times the whole design is repeated, on new folds."""
+    seed: int | None = None
+    """The seed from which the folds are drawn."""
+
+    def build(self) -> "Plan":
+        from gems_app.engine.plan_file import DEFAULT_PRESET, preset, read_plan
+        from gems_app.values import words
+
+        if self.preset and self.plan:
+            raise refusal("invalid-setting", "Give either --preset or --plan, not both.")
+        changes: dict[str, Any] = {name: value for name, value in asdict(self).items() if value is not None}
+        for name in changes.keys() & {"classifiers", "rankers", "genes"}:
+            changes[name] = words(changes[name])
+        name, path = changes.pop("preset", DEFAULT_PRESET), changes.pop("plan", None)
+        return (read_plan(path) if path else preset(name)).changed(**changes)
+
+
+NO_DATA_OPTIONS, NO_PLAN_OPTIONS = DataOptions(), PlanOptions()
+
+
+@app.default
+def wizard() -> int:
+    from gems_app.gui.launch import main
+
+    return main()
+
+
+@app.command
+def inspect(
+    matrix: Path,
+    /,
+    *,
+    data: DataOptions = NO_DATA_OPTIONS,
+    as_json: Annotated[bool, Parameter(name="--json")] = False,
+) -> None:
+    """Say how a matrix is read, and what is wrong with it.
+
+    Args:
+        matrix: A delimited table, a GCT file or a GEMS .mat file.
+        as_json: Print samples, genes, classes and problems as JSON.
+    """
+    from gems_app.data.overview import Overview
+
+    dataset = data.load(matrix)
+    overview = Overview.of(dataset)
+    if as_json:
+        print(json.dumps(overview.summary(), indent=2))
+        return
+    from gems_app.report.sentences import describe_data
+
+    print(describe_data(overview))
+    _print_fields(overview.classes)
+    print("", *dataset.reading, *map(_explained, overview.problems), sep="\n")
+
+
+@app.command
+def run(
+    matrix: Path | None = None,
+    /,
+    *,
+    out: Path,
+    example: bool = False,
+    workers: int | None = None,
+    data: DataOptions = NO_DATA_OPTIONS,
+    plan: PlanOptions = NO_PLAN_OPTIONS,
+) -> None:
+    """Run nested cross-validation, and write the results and the final model.
+
+    Args:
+        matrix: A delimited table, a GCT file or a GEMS .mat file.
+        out: The folder for the results. Earlier results in it are replaced.
+        example: Use the leukaemia example in place of a matrix.
+        workers: How many threads to use. The default is one for each processor, up to 8.
+    """
+    if example == (matrix is not None):
+        raise refusal("invalid-setting", "Give either a matrix or --example.")
+    from gems_app.data.example import LABELS, MATRIX
+    from gems_app.files import make_writable_folder
+    from gems_app.report import sentences
+    from gems_app.report.folder import write_results
+    from gems_app.report.tables import performance_table
+
+    chosen_plan = plan.build()
+    dataset = data.load(matrix) if matrix else data.load(MATRIX, LABELS)
+    make_writable_folder(out)
+    study = _run_showing_progress(dataset, chosen_plan, workers)
+    write_results(study, out)
+
+    print(sentences.describe_data(study.overview), *dataset.reading, sep="\n  ")
+    print("", performance_table(study).to_string(index=False, float_format="%.3f"), sep="\n")
+    print("", sentences.headline(study), "", "The final model:", sep="\n")
+    _print_fields(sentences.describe_model(study.model))
+    print(sentences.privacy(study.model), f"\nThe results are in {out}", sep="\n")
+    _print_problems(study.overview.problems)
+
+
+@app.command
+def predict(model: Path, matrix: Path, /, *, out: Path, data: DataOptions = NO_DATA_OPTIONS) -> None:
+    """Apply a saved model to new samples.
+
+    Args:
+        model: A .gemsmodel file.
+        matrix: The new samples, measured and normalised as the training samples were.
+        out: The CSV file for the calls.
+    """
+    from gems_app.model.model import load_model
+    from gems_app.report.sentences import describe_calls
+    from gems_app.report.tables import write_csv
+
+    if out.resolve() in {path.resolve() for path in (model, matrix, data.labels) if path}:
+        raise refusal("invalid-setting", f'"{out}" is one of the input files.', "Give --out another name.")
+    predictor, dataset = load_model(model), data.load(matrix)
+    predictions = predictor.predict(dataset)
+    write_csv(predictions, out)
+    print(describe_calls(predictions, dataset), f"The calls are in {out}", sep="\n")
+
+
+@app.command
+def methods() -> None:
+    """List the presets, classifiers with their default grids, rankers and designs."""
+    from gems_app.engine.plan import DESIGNS
+    from gems_app.engine.plan_file import PRESETS
+    from gems_app.methods.registry import CLASSIFIERS, RANKERS
+
+    print("Presets")
+    _print_fields(PRESETS)
+    print("\nClassifiers")
+    for name, classifier in CLASSIFIERS.items():
+        _print_fields({name: classifier.summary})
+        for key, field in classifier.grid_type.model_fields.items():
+            print(f"      {key} = {json.dumps(field.default)}  # {field.description}")
+    print("\nRankers")
+    _print_fields({name: ranker.summary for name, ranker in RANKERS.items()})
+    print("\nDesigns")
+    _print_fields(DESIGNS)
+
+
+def _run_showing_progress(dataset: "Dataset", plan: "Plan", workers: int | None) -> "Study":
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    from gems_app.engine.run import run
+    from gems_app.progress import Monitor
+
+    with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("", total=1)
+        monitor = Monitor(lambda progress: bar.update(task, description=progress.stage, completed=progress.fraction))
+        return run(dataset, plan, workers, monitor=monitor)
+
+
+def _print_fields(fields: Mapping[str, object]) -> None:
+    for name, value in fields.items():
+        print(f"  {name}: {value}")
+
+
+def _print_problems(problems: Iterable[Problem]) -> None:
+    sys.stdout.flush()
+    for problem in problems:
+        print(_explained(problem), file=sys.stderr)
+
+
+def _explained(problem: Problem) -> str:
+    lines = [f"{problem.severity.capitalize()}: {problem}"]
+    for answer in problem.answers:
+        flag = answer.option.removesuffix("_column").removesuffix("_classes").replace("_", "-")
+        values = [answer.value] if isinstance(answer.value, str) else answer.value
+        lines.append(f"  {answer.text}: " + " ".join(f'--{flag} "{value}"' for value in values))
+    return "\n".join(lines)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a name that the terminal can't show is no reason to fail
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status: int | None = app(arguments)
+    except CycloptsError:  # already printed
+        return REFUSED
+    except GemsError as error:
+        _print_problems([error.problem])
+        return REFUSED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return status or 0

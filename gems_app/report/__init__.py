@@ -1,0 +1,1 @@
+"""Figures, tables and sentences made from a Study. No Qt, no pyplot."""

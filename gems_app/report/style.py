@@ -1,0 +1,40 @@
+"""What all figures have in common."""
+
+from functools import cache
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.font_manager import get_font_names
+
+from gems_app.report.colours import INK, LINE, MUTED
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Their yellow is too faint for lines.
+CLASS_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#000000")
+WIDE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
+LONGEST_NAME = 28
+
+
+def class_colour(label: int) -> str:
+    return CLASS_COLOURS[label % len(CLASS_COLOURS)]
+
+
+@cache
+def as_typed() -> dict[str, Any]:
+    """Text properties for a user's names: never mathematics, and in a font that has their script."""
+    installed = set(get_font_names())
+    return {
+        "parse_math": False,
+        "fontfamily": ["DejaVu Sans", *(font for font in WIDE_FONTS if font in installed)],
+    }
+
+
+def shortened(name: str, longest: int = LONGEST_NAME) -> str:
+    """Cut in the middle, because similar names tend to differ at one of their ends."""
+    half = longest // 2
+    return name if len(name) <= longest else f"{name[:half]}…{name[1 - half :]}"
+
+
+def tidy(axes: Axes) -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(LINE)
+    axes.tick_params(color=MUTED, labelcolor=INK, labelsize=9)

@@ -1,0 +1,80 @@
+"""Dialogs: for a file, a folder, a confirmation or a message."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from gems_app.problems import GemsError
+
+TABLES = "Data files (*.csv *.tsv *.txt *.gct *.cls *.mat *.gz);;All files (*)"
+MODELS = "GEMS models (*.gemsmodel);;All files (*)"
+
+
+def _chosen(dialog: QFileDialog) -> Path | None:
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
+
+
+def file_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _chosen(dialog)
+
+
+def folder_to_fill(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return _chosen(dialog)
+
+
+class _SaveDialog(QFileDialog):
+    """The dialog itself adds the suffix, so that its question about overwriting concerns the real name."""
+
+    def __init__(self, parent: QWidget, stem: str, kinds: Mapping[str, str]) -> None:
+        super().__init__(parent, "Save as")
+        self._suffixes = {f"{name} (*.{suffix})": suffix for suffix, name in kinds.items()}
+        self.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        self.setNameFilters(list(self._suffixes))
+        self.setDefaultSuffix(next(iter(kinds)))
+        self.selectFile(f"{stem}.{self.defaultSuffix()}")
+        self.filterSelected.connect(self._follow_filter)
+
+    @Slot(str)
+    def _follow_filter(self, name: str) -> None:
+        self.setDefaultSuffix(self._suffixes[name])
+
+
+def save_as(parent: QWidget, stem: str, kinds: Mapping[str, str], write: Callable[[Path], None]) -> Path | None:
+    """Ask for a name and write to it. `kinds` names each suffix, the default first. A refusal is shown."""
+    if path := _chosen(_SaveDialog(parent, stem, kinds)):
+        try:
+            write(path)
+        except GemsError as error:
+            tell(parent, str(error))
+            return None
+    return path
+
+
+def _message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "GEMS", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    return box
+
+
+def confirm(parent: QWidget, question: str, action: str) -> bool:
+    box = _message_box(parent, QMessageBox.Icon.Question, question)
+    go_ahead = box.addButton(action, QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is go_ahead
+
+
+def tell(parent: QWidget, text: str) -> None:
+    box = _message_box(parent, QMessageBox.Icon.Warning, text)
+    box.exec()
+    box.deleteLater()

@@ -1,0 +1,135 @@
+"""Apply a model: choose it, choose new samples, read and save the calls."""
+
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from PySide6.QtCore import Slot
+
+from gems_app.data import example
+from gems_app.data.load import read_dataset
+from gems_app.data.options import ReadOptions
+from gems_app.gui import dialogs
+from gems_app.gui.file_field import FileField
+from gems_app.gui.pages.page import Page
+from gems_app.gui.problem_list import ProblemList
+from gems_app.gui.table_view import TableView
+from gems_app.gui.widgets import Facts, button, column, form, frame, label, row
+from gems_app.model.model import Model, load_model
+from gems_app.problems import Answer, Problem
+from gems_app.progress import Monitor
+from gems_app.report.sentences import describe_calls, describe_model
+
+MODEL_PLACEHOLDER = "A .gemsmodel file"
+
+
+def _classify(model: Model, path: Path, options: ReadOptions, monitor: Monitor) -> tuple[pd.DataFrame, str]:
+    data = read_dataset(path, options, monitor.stop)
+    predictions = model.predict(data)
+    return predictions, describe_calls(predictions, data)
+
+
+class ApplyPage(Page):
+    def __init__(self) -> None:
+        super().__init__(
+            "Which samples should be classified?",
+            "They must be measured and normalised in the same way as the model's training samples. "
+            "Genes are matched by name, in any order.",
+        )
+        self._model: Model | None = None
+        self._options = ReadOptions()
+        self._opener, self._classifier = self.new_worker(), self.new_worker()
+        self._opener.succeeded.connect(self._set_model)
+        self._classifier.succeeded.connect(self._show_calls)
+        for worker in (self._opener, self._classifier):
+            worker.failed.connect(self._show_failure)
+
+        self.model_file = FileField("Model", MODEL_PLACEHOLDER, dialogs.MODELS)
+        self.samples_file = FileField("New samples", "CSV, tab-delimited text, GCT or GEMS .mat", dialogs.TABLES)
+        self.model_file.chosen.connect(self._open_model)
+        self.samples_file.chosen.connect(self._take_samples)
+        self.example = button("Use the example's new patients", self._use_example)
+        self.example.hide()
+        self._facts, self.problems = Facts(), ProblemList(offers_answers=True)
+        self.problems.answered.connect(self._take_answer)
+        self.summary, self.calls = label(role="heading"), TableView("Calls")
+        self.calls.setMinimumHeight(150)
+        self.save = button("Save the calls…", self._save, "primary")
+        top = row(self.summary, self.save)
+        top.setStretch(0, 1)
+        self._results = frame(column(top, self.calls, spacing=6))
+        self._results.hide()
+
+        self.body.addLayout(form({"Model": self.model_file, "New samples": row(self.samples_file, self.example)}))
+        self.body.addWidget(self._facts)
+        self.body.addWidget(self.problems)
+        self.body.addWidget(self._results, stretch=100)
+        self.body.addStretch(1)
+
+    def blocker(self) -> str:
+        if self._opener.is_busy or self._classifier.is_busy:
+            return "Working…"
+        return "" if self._model and self.samples_file.path else "Choose a model and a file of new samples."
+
+    @Slot()
+    def offer_example(self) -> None:
+        self.example.show()
+
+    @Slot(object)
+    def use_model(self, model: Model) -> None:
+        self._opener.cancel()
+        self.model_file.set_path(None)
+        self.model_file.edit.setPlaceholderText("The model that you have just built")
+        self._set_model(model)
+
+    @Slot()
+    def _open_model(self) -> None:
+        self._opener.cancel()
+        self.model_file.edit.setPlaceholderText(MODEL_PLACEHOLDER)
+        self._set_model(None)
+        if path := self.model_file.path:
+            self._opener.start(lambda monitor: load_model(path))
+
+    @Slot(object)
+    def _set_model(self, model: Model | None) -> None:
+        self._model = model
+        self._facts.show_facts(describe_model(model) if model else {})
+        self._classify()
+
+    def _use_example(self) -> None:
+        self.samples_file.set_path(example.NEW_PATIENTS)
+        self._take_samples()
+
+    @Slot()
+    def _take_samples(self) -> None:
+        self._options = ReadOptions()
+        if self._model:
+            self._classify()
+
+    @Slot(object)
+    def _take_answer(self, answer: Answer) -> None:
+        self._options = self._options.changed(**{answer.option: answer.value})
+        self._classify()
+
+    def _classify(self) -> None:
+        self._classifier.cancel()
+        self._results.hide()
+        self.problems.show_problems([])
+        if self._model and self.samples_file.path:
+            self._classifier.start(partial(_classify, self._model, self.samples_file.path, self._options))
+        self.changed.emit()
+
+    @Slot(object)
+    def _show_failure(self, problem: Problem) -> None:
+        self.problems.show_problems([problem])
+
+    @Slot(object)
+    def _show_calls(self, outcome: tuple[pd.DataFrame, str]) -> None:
+        predictions, summary = outcome
+        self.calls.show_table(predictions)
+        self.summary.setText(summary)
+        self._results.show()
+
+    def _save(self) -> None:
+        if path := self.calls.save_as("calls"):
+            self.problems.show_problems([Problem("saved", "info", f"Saved: {path}")])

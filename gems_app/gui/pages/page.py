@@ -1,0 +1,37 @@
+"""What every page has: a question, a line of explanation, and a say in whether Next is allowed."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QScrollArea
+
+from gems_app.gui.widgets import column, frame, label
+from gems_app.gui.worker import Worker
+
+
+class Page(QScrollArea):
+    changed = Signal()
+    step_wanted = Signal(object)
+
+    def __init__(self, question: str, explanation: str) -> None:
+        super().__init__()
+        self.explanation = label(explanation, "lead")
+        self.body = column(column(label(question, "title"), self.explanation, spacing=4), spacing=14)
+        self.setWidget(frame(self.body))
+        self.body.setContentsMargins(28, 20, 28, 14)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+
+    def new_worker(self) -> Worker:
+        worker = Worker(self)
+        worker.changed.connect(self.changed)
+        return worker
+
+    def refresh(self) -> None:
+        """Called on arriving at the page, and when the workspace changes while it is on show."""
+
+    def blocker(self) -> str:
+        """Why the user can't go past this page, if they can't."""
+        return ""
+
+    def holds_attention(self) -> bool:
+        """Whether the user must stay here for now."""
+        return False

@@ -1,0 +1,49 @@
+"""A page that edits some fields of the plan."""
+
+from typing import Any
+
+from PySide6.QtCore import Slot
+
+from gems_app.engine.plan import Plan
+from gems_app.gui.pages.page import Page
+from gems_app.gui.workspace import Workspace
+from gems_app.problems import GemsError
+
+
+class PlanPage(Page):
+    def __init__(self, workspace: Workspace, question: str, explanation: str) -> None:
+        super().__init__(question, explanation)
+        self.workspace = workspace
+        self._objection = ""
+        self._is_resetting = False
+
+    def show_plan(self, plan: Plan) -> None:
+        raise NotImplementedError
+
+    def fields(self) -> dict[str, Any]:
+        """The plan's fields, as the widgets now have them."""
+        raise NotImplementedError
+
+    def blocker(self) -> str:
+        return self._objection
+
+    @Slot()
+    def reset(self) -> None:
+        self._is_resetting = True
+        self.show_plan(self.workspace.plan)
+        self._is_resetting = False
+        self._objection = ""
+        self.changed.emit()
+
+    @Slot()
+    def commit(self) -> None:
+        if self._is_resetting:
+            return
+        try:
+            plan = self.workspace.plan.changed(**self.fields())
+        except GemsError as error:
+            self._objection = str(error)
+            self.changed.emit()
+        else:
+            self._objection = ""
+            self.workspace.set_plan(plan)

@@ -1,0 +1,126 @@
+"""Small building blocks. Whatever text they are given is shown as it is, never as markup."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QBoxLayout,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+INDENT = 24
+STRETCH = None  # in a row or a column: take up the spare room here
+
+Part = QWidget | QLayout | None
+
+
+def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    if wrap:
+        widget.setMinimumWidth(40)  # or one long word would widen the window
+    return widget
+
+
+def button(text: str, action: Callable[[], object], role: str = "") -> QPushButton:
+    widget = QPushButton(text.replace("&", "&&"))
+    widget.setProperty("role", role)
+    widget.setAutoDefault(True)  # Enter presses it when it has the focus
+    widget.clicked.connect(lambda: action())
+    return widget
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+def row(*parts: Part, spacing: int = 10) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing)
+
+
+def column(*parts: Part, spacing: int = 10) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing)
+
+
+def indented(*parts: Part) -> QBoxLayout:
+    layout = column(*parts, spacing=6)
+    layout.setContentsMargins(INDENT, 0, 0, 0)
+    return layout
+
+
+def frame(layout: QLayout, role: str = "", margin: int = 0) -> QFrame:
+    widget = QFrame()
+    widget.setProperty("role", role)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    widget.setLayout(layout)
+    return widget
+
+
+def explained(choice: QAbstractButton, explanation: str) -> QBoxLayout:
+    return column(choice, indented(label(explanation, "hint")), spacing=2)
+
+
+def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in fields.items():
+        layout.addRow(name, field)
+    return layout
+
+
+class Facts(QFrame):
+    """A card of named values. With none, it is hidden."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._form = form({})
+        self._form.setContentsMargins(14, 12, 14, 12)
+        self.setLayout(self._form)
+        self.hide()
+
+    def show_facts(self, facts: Mapping[str, str]) -> None:
+        while self._form.rowCount():
+            self._form.removeRow(0)
+        for name, value in facts.items():
+            self._form.addRow(label(name, "hint", wrap=False), label(value))
+        self.setVisible(bool(facts))
+
+
+class Fold(QWidget):
+    """Expert settings, out of sight until asked for."""
+
+    def __init__(self, title: str, content: QLayout) -> None:
+        super().__init__()
+        self.toggle = QToolButton()
+        self.toggle.setText(title)
+        self.toggle.setCheckable(True)
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._content = frame(content, "card", margin=12)
+        self.setLayout(column(self.toggle, self._content, spacing=4))
+        self.toggle.toggled.connect(self._unfold)
+        self._unfold(False)
+
+    @Slot(bool)
+    def _unfold(self, is_open: bool) -> None:
+        self.toggle.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
+        self._content.setVisible(is_open)

@@ -1,0 +1,130 @@
+"""The main window: the step list, the current page, and moving between pages."""
+
+from importlib import import_module
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from gems_app.gui import dialogs
+from gems_app.gui.pages.page import Page
+from gems_app.gui.pages.start import StartPage
+from gems_app.gui.rail import BUILDING, Rail, Step
+from gems_app.gui.widgets import button, column, frame, label, row
+from gems_app.gui.worker import Worker, fault
+from gems_app.progress import Monitor
+
+if TYPE_CHECKING:
+    from gems_app.gui.wizard import Wizard
+
+
+def _import_libraries(monitor: Monitor) -> None:
+    for module in ("gems_app.data.load", "gems_app.engine.run", "gems_app.report.folder"):
+        monitor.stop.check()
+        import_module(module)
+
+
+class Window(QMainWindow):
+    """It opens with the Start page alone. The others follow once the slow imports are done, in a worker."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("GEMS")
+        self.resize(1180, 700)
+        self.step = Step.START
+        self.pages: dict[Step, Page] = {}
+        self.wizard: Wizard | None = None
+        self._is_closing = False
+
+        self.rail = Rail()
+        self.rail.step_chosen.connect(self.go_to)
+        self._stack = QStackedWidget()
+        self.reason = label(role="hint")
+        self.back = button("Back", lambda: self.go_to(self._neighbour(-1)))
+        self.next = button("Next", lambda: self.go_to(self._neighbour(+1)), "primary")
+        controls = row(self.reason, self.back, self.next)
+        controls.setStretch(0, 1)
+        self._footer = frame(controls, "footer", margin=12)
+        self.setCentralWidget(frame(row(self.rail, column(self._stack, self._footer, spacing=0), spacing=0)))
+
+        self._start = StartPage()
+        self._add_page(Step.START, self._start)
+        self._importer = Worker(self)
+        self._importer.succeeded.connect(self._add_wizard)
+        self._importer.failed.connect(self._start.show_failure)
+        self._importer.changed.connect(self._update)
+        self._importer.start(_import_libraries)
+
+    def _add_page(self, step: Step, page: Page) -> None:
+        self.pages[step] = page
+        self._stack.addWidget(page)
+        page.changed.connect(self._update)
+        page.step_wanted.connect(self.go_to)
+
+    @Slot()
+    def _add_wizard(self) -> None:
+        from gems_app.gui.wizard import Wizard
+
+        self.wizard = Wizard(self._start, self)
+        for step, page in self.wizard.pages.items():
+            self._add_page(step, page)
+        self.rail.add_at_foot(self.wizard.presets)
+        self.wizard.workspace.changed.connect(self._refresh_page)
+        self._start.set_ready()
+
+    @Slot(object)
+    def go_to(self, step: Step) -> None:
+        self.step = step
+        self._stack.setCurrentWidget(self.pages[step])
+        self._refresh_page()
+
+    @Slot()
+    def _refresh_page(self) -> None:
+        self.pages[self.step].refresh()
+        self._update()
+
+    def _neighbour(self, offset: int) -> Step:
+        return BUILDING[BUILDING.index(self.step) + offset] if self.step in BUILDING else Step.START
+
+    def _reachable(self) -> list[Step]:
+        """Applying a model, and the steps of building one up to the first that isn't done."""
+        if not self.wizard:
+            return [Step.START]
+        last = next((place for place, step in enumerate(BUILDING) if self.pages[step].blocker()), len(BUILDING))
+        return [Step.APPLY, *BUILDING[: last + 1]]
+
+    @Slot()
+    def _update(self) -> None:
+        if self._is_closing:
+            self.close()
+            return
+        page = self.pages[self.step]
+        is_free, blocker = not page.holds_attention(), page.blocker()
+        self.rail.show_state(self.step, self._reachable() if is_free else [])
+        self._footer.setVisible(self.step is not Step.START)
+        self.reason.setText(blocker)
+        self.back.setEnabled(is_free)
+        self.next.setEnabled(is_free and not blocker)
+        self.next.setVisible(self.step in BUILDING[:-1])
+        if self.wizard:
+            self.wizard.presets.setEnabled(is_free)
+            self.wizard.presets.setVisible(self.step in BUILDING[1:-2])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._is_closing and self.wizard and self.wizard.workspace.has_unsaved_study:
+            question = "Neither the model nor the results have been saved. Close GEMS and lose them?"
+            if not dialogs.confirm(self, question, "Close without saving"):
+                event.ignore()
+                return
+        # Destroying a running QThread aborts the process. The last one to end brings `_update` back here.
+        self._is_closing = True
+        self.setEnabled(False)
+        workers = self.findChildren(Worker)
+        for worker in workers:
+            worker.cancel()
+        event.setAccepted(not any(worker.has_threads for worker in workers))
+
+    def show_fault(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        dialogs.tell(self, str(fault(error)))

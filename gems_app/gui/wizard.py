@@ -1,0 +1,46 @@
+"""The pages that need the scientific libraries, and what connects them."""
+
+from PySide6.QtCore import QObject
+
+from gems_app.gui.pages.apply import ApplyPage
+from gems_app.gui.pages.classifiers import ClassifiersPage
+from gems_app.gui.pages.data import DataPage
+from gems_app.gui.pages.export import ExportPage
+from gems_app.gui.pages.genes import GenesPage
+from gems_app.gui.pages.page import Page
+from gems_app.gui.pages.plan_page import PlanPage
+from gems_app.gui.pages.preprocessing import PreprocessingPage
+from gems_app.gui.pages.results import ResultsPage
+from gems_app.gui.pages.run import RunPage
+from gems_app.gui.pages.start import StartPage
+from gems_app.gui.pages.validation import ValidationPage
+from gems_app.gui.preset_chooser import PresetChooser
+from gems_app.gui.rail import Step
+from gems_app.gui.workspace import Workspace
+
+
+class Wizard(QObject):
+    def __init__(self, start: StartPage, parent: QObject) -> None:
+        super().__init__(parent)
+        self.workspace = workspace = Workspace(self)
+        self.presets = PresetChooser(workspace)
+        data, export, apply = DataPage(workspace), ExportPage(workspace), ApplyPage()
+        self.pages: dict[Step, Page] = {
+            Step.DATA: data,
+            Step.PREPROCESSING: PreprocessingPage(workspace),
+            Step.CLASSIFIERS: ClassifiersPage(workspace),
+            Step.GENES: GenesPage(workspace),
+            Step.VALIDATION: ValidationPage(workspace),
+            Step.RUN: RunPage(workspace),
+            Step.RESULTS: ResultsPage(workspace),
+            Step.EXPORT: export,
+            Step.APPLY: apply,
+        }
+        start.example_wanted.connect(data.load_example)
+        start.own_data_wanted.connect(data.clear_example)
+        data.example_loaded.connect(apply.offer_example)
+        export.apply_wanted.connect(apply.use_model)
+        for page in self.pages.values():
+            if isinstance(page, PlanPage):
+                self.presets.plan_replaced.connect(page.reset)
+                page.reset()

@@ -1,0 +1,46 @@
+"""What the pages share: the data, the plan and the last study."""
+
+from PySide6.QtCore import QObject, Signal
+
+from gems_app.data.dataset import Dataset
+from gems_app.data.overview import Overview
+from gems_app.engine.plan import Plan
+from gems_app.engine.plan_file import preset
+from gems_app.engine.study import Study
+
+
+class Workspace(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.data: Dataset | None = None
+        self.overview: Overview | None = None
+        self.plan = preset()
+        self._study: Study | None = None
+        self._studied_data: Dataset | None = None
+        self._data_is_studied = False
+        self.has_unsaved_study = False
+
+    @property
+    def study(self) -> Study | None:
+        """The last study, while the data and the plan are the ones it was run on. Undoing a change brings it back."""
+        return self._study if self._study and self._data_is_studied and self._study.plan == self.plan else None
+
+    @property
+    def study_is_outdated(self) -> bool:
+        return self._study is not None and self.study is None
+
+    def set_data(self, data: Dataset | None, overview: Overview | None) -> None:
+        self.data, self.overview = data, overview
+        self._data_is_studied = bool(data and self._studied_data and data.is_same_as(self._studied_data))
+        self.changed.emit()
+
+    def set_plan(self, plan: Plan) -> None:
+        self.plan = plan
+        self.changed.emit()
+
+    def set_study(self, study: Study) -> None:
+        self._study, self._studied_data = study, self.data
+        self._data_is_studied = self.has_unsaved_study = True
+        self.changed.emit()

@@ -2,20 +2,22 @@
 
 import os
 import tempfile
+import unicodedata
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from gems_app.problems import refusal
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-# What spreadsheets and R write. Left open, the choice falls on unrelated code pages for nearly-ASCII text.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
+# Tried in order where there is no byte-order mark. Statistical detectors misread nearly-ASCII UTF-8,
+# and a name must come out the same in every file that holds it.
+ENCODINGS = ["utf-8", "windows-1252"]
 
 
 @contextmanager
@@ -27,11 +29,14 @@ def reading(path: Path) -> Iterator[None]:
         raise refusal("unreadable-file", message, "Check the name and the folder.") from None
 
 
-def decode(content: bytes, name: str) -> str:
-    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
-    if match is None or "\0" in (text := str(match)):
-        raise refusal("not-text", f'"{name}" is not a text file.', "Save it as CSV or tab-delimited text.")
-    return text
+def decode(content: bytes, name: str) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
+    text = decoded.unicode_markup
+    if text is None or "\0" in text or decoded.contains_replacement_characters:
+        message = f'"{name}" is not text, or is in an encoding other than UTF-8, UTF-16 and Windows-1252.'
+        raise refusal("not-text", message, 'Save it as "CSV UTF-8".')
+    return unicodedata.normalize("NFC", text), decoded.original_encoding or ENCODINGS[0]
 
 
 @contextmanager

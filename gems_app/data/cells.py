@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
@@ -27,6 +28,13 @@ class Cells:
     decimal: DecimalMark
     _lines: list[int]
     _joined_rows: list[str]  # one string for each row takes a fraction of the memory of one for each cell
+
+    @cached_property
+    def is_padding(self) -> Bools:
+        """Columns with no heading and no content."""
+        is_empty = np.isnan(self.numbers).all(axis=0) & ~self.is_text.any(axis=0)
+        padding: Bools = is_empty & np.array([not name for name in self.header])
+        return padding
 
     def row(self, row: int) -> list[str]:
         return [cell.strip() for cell in self._joined_rows[row].split(JOINER)]

@@ -45,7 +45,10 @@ def check_values(table: pd.DataFrame) -> Iterator[Problem]:
 
 
 def _no_classes(data: Dataset) -> Problem:
-    if candidates := class_candidates(data.annotations):
+    # A numbered class under an unfamiliar heading passes for a gene, at one end of the table or the other.
+    ends = data.expression.iloc[:, np.unique(np.r_[0:3, -3:0] % data.expression.shape[1])]
+    coded = ends.loc[:, ends.isin(range(-1, MAX_CLASSES + 1)).all()]
+    if candidates := class_candidates(data.annotations) + class_candidates(coded):
         answers = tuple(Answer(f'Use "{name}"', "class_column", name) for name in candidates[:8])
         return Problem("no-classes", "error", "It isn't clear which column holds the classes.", "Choose one.", answers)
     remedy = "Add a file of labels, or name the matrix's class column."

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import compress
 
 import numpy as np
 
 from gems_app.arrays import Bools, Ints
-from gems_app.data import names
+from gems_app.data import id_columns, names
 from gems_app.data.cells import Cells, read_cells
 from gems_app.data.header import Table, find_table
 from gems_app.data.matrix import Matrix
@@ -76,27 +76,28 @@ def _refuse_lack_of_header(table: Table) -> None:
 
 def _samples_in_columns(cells: Cells, about_samples: Collection[str]) -> Matrix:
     describing = _describing_columns(cells, names.ABOUT_GENES)
-    describing[0] = True
-    id_column = _gene_id_column(cells, list(takewhile(describing.__getitem__, range(len(describing)))))
-    ids = cells.column(id_column)
-    sample_columns = np.flatnonzero(~describing & ~_is_padding(cells))
+    describing[0] |= id_columns.first_column_holds_gene_ids(cells)
+    id_column = id_columns.gene_id_column(cells, np.flatnonzero(describing).tolist())
+    ids = [""] * len(cells.numbers) if id_column is None else cells.column(id_column)
+    sample_columns = np.flatnonzero(~describing & ~cells.is_padding)
 
     # Rows about the samples are known by name anywhere, and by their text at the top or the bottom.
     is_about = np.array([heading(name) in about_samples for name in ids])
-    is_wordy = _mostly_text(cells, sample_columns) & (len(sample_columns) > 1) | is_about
-    is_about |= np.logical_and.accumulate(is_wordy) | np.logical_and.accumulate(is_wordy[::-1])[::-1]
-    is_counter = np.array([name in names.HTSEQ_COUNTERS for name in ids])
-    gene_rows = np.flatnonzero(~is_about & ~is_counter)
+    is_filler = _is_filler(cells, ids, sample_columns)
+    is_wordy = _mostly_text(cells, sample_columns) & (len(sample_columns) > 1)
+    is_edge = is_wordy | is_about | is_filler
+    is_about |= is_wordy & (np.logical_and.accumulate(is_edge) | np.logical_and.accumulate(is_edge[::-1])[::-1])
+    gene_rows = np.flatnonzero(~is_about & ~is_filler)
     annotations = []
     for row in np.flatnonzero(is_about).tolist():
         text = cells.row(row)
         annotations.append((ids[row], [text[column] for column in sample_columns]))
 
-    describing[id_column] = False
+    unused_columns = [cells.header[column] for column in np.flatnonzero(describing) if column != id_column]
     reading = [
-        f"Gene ids are in {_column_name(cells, id_column)}.",
-        *_set_aside("column", "samples", [cells.header[column] for column in np.flatnonzero(describing)]),
-        *_set_aside("row", "genes", [ids[row] for row in np.flatnonzero(is_about | is_counter)]),
+        _where_ids_are("gene", cells, id_column),
+        *_set_aside("column", "samples", unused_columns),
+        *_set_aside("row", "genes", list(compress(ids, is_about | is_filler))),
     ]
     return Matrix(
         np.ascontiguousarray(cells.values(gene_rows, sample_columns).T),
@@ -109,23 +110,35 @@ def _samples_in_columns(cells: Cells, about_samples: Collection[str]) -> Matrix:
 
 def _samples_in_rows(cells: Cells, about_samples: Collection[str], hints: LabelHints) -> Matrix:
     describing = _describing_columns(cells, about_samples)
-    describing[0] |= _first_column_holds_ids(cells, hints)
+    describing[0] |= id_columns.first_column_holds_sample_ids(cells, hints)
+    gene_columns = np.flatnonzero(~describing & ~cells.is_padding)
     columns = {column: cells.column(column) for column in np.flatnonzero(describing).tolist()}
-    id_column = _sample_id_column(cells, columns)
-    ids = None if id_column is None else columns.pop(id_column)
-    gene_columns = np.flatnonzero(~describing & ~_is_padding(cells))
+    id_column = id_columns.sample_id_column(cells, columns)
+    ids = cells.column(0) if id_column is None else columns.pop(id_column)
+    is_sample = ~_is_filler(cells, ids, gene_columns)
+
     reading = [
-        "The samples have no ids, so they are numbered."
-        if id_column is None
-        else f"Sample ids are in {_column_name(cells, id_column)}.",
+        _where_ids_are("sample", cells, id_column),
         *_set_aside("column", "genes", [cells.header[column] for column in columns]),
+        *_set_aside("row", "samples", list(compress(ids, ~is_sample))),
     ]
     return Matrix(
-        cells.values(np.arange(len(cells.numbers)), gene_columns),
-        ids,
+        cells.values(np.flatnonzero(is_sample), gene_columns),
+        None if id_column is None else list(compress(ids, is_sample)),
         _gene_names([cells.header[column] for column in gene_columns]),
-        [(cells.header[column], text) for column, text in columns.items()],
+        [(cells.header[column], list(compress(text, is_sample))) for column, text in columns.items()],
         reading,
+    )
+
+
+def _is_filler(cells: Cells, ids: Sequence[str], value_columns: Ints) -> Bools:
+    """Rows of totals or counters, and rows with neither an id nor a number, such as one of units."""
+    counts: Ints = (~np.isnan(cells.numbers))[:, value_columns].sum(axis=1)
+    return np.array(
+        [
+            name in names.HTSEQ_COUNTERS or heading(name) in names.SUMMARY_HEADINGS or not (name or count)
+            for name, count in zip(ids, counts, strict=True)
+        ]
     )
 
 
@@ -136,51 +149,9 @@ def _describing_columns(cells: Cells, known_headings: Collection[str]) -> Bools:
     return describing
 
 
-def _is_padding(cells: Cells) -> Bools:
-    is_empty = np.isnan(cells.numbers).all(axis=0) & ~cells.is_text.any(axis=0)
-    padding: Bools = is_empty & np.array([not name for name in cells.header])
-    return padding
-
-
 def _mostly_text(cells: Cells, columns: Ints) -> Bools:
     wordy: Bools = cells.is_text[:, columns].sum(axis=1) > (~np.isnan(cells.numbers))[:, columns].sum(axis=1)
     return wordy
-
-
-def _counts_rows(cells: Cells, column: int) -> bool:
-    numbers = cells.numbers[:, column]
-    return numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
-
-
-def _gene_id_column(cells: Cells, leading: Sequence[int]) -> int:
-    def is_unfit(column: int) -> bool:
-        is_description = heading(cells.header[column]) in names.DESCRIPTION_HEADINGS
-        return is_description or _counts_rows(cells, column) or not any(cells.column(column))
-
-    return min(leading, key=is_unfit)
-
-
-def _first_column_holds_ids(cells: Cells, hints: LabelHints) -> bool:
-    """For a column of numbers, which could be the first gene just as well."""
-    if _is_padding(cells)[0]:
-        return False
-    ids, others = cells.column(0), cells.numbers[:, 1:]
-    are_serial = len(ids) > 2 and len(set(ids)) == len(ids) and all(name.isdecimal() for name in ids)
-    stand_out = bool((others % 1 > 0).any()) or all(name in hints.names for name in ids)
-    return not cells.header[0] or (are_serial and (stand_out or _counts_rows(cells, 0)))
-
-
-def _sample_id_column(cells: Cells, columns: dict[int, list[str]]) -> int | None:
-    def could_be_ids(column: int) -> bool:
-        name, text = heading(cells.header[column]), columns[column]
-        if name in names.SAMPLE_HEADINGS:
-            return True
-        return name not in names.ABOUT_SAMPLES and 4 * len(set(text)) > 3 * len(text) and any(text)
-
-    def weakness(column: int) -> tuple[int, bool]:
-        return -len(set(columns[column])), _counts_rows(cells, column) and not cells.header[column]
-
-    return min(filter(could_be_ids, columns), key=weakness, default=None)
 
 
 def _gene_names(ids: list[str]) -> list[str]:
@@ -189,8 +160,11 @@ def _gene_names(ids: list[str]) -> list[str]:
     )
 
 
-def _column_name(cells: Cells, column: int) -> str:
-    return f'column "{cells.header[column]}"' if cells.header[column] else f"column {column + 1}"
+def _where_ids_are(noun: str, cells: Cells, column: int | None) -> str:
+    if column is None:
+        return f"The {noun}s have no ids, so they are numbered."
+    place = quoted([cells.header[column]]) if cells.header[column] else column + 1
+    return f"{noun.capitalize()} ids are in column {place}."
 
 
 def _set_aside(noun: str, role: str, headings: Sequence[str]) -> list[str]:

@@ -5,3 +5,4 @@ from gems_app.resources import resource
 MATRIX = resource("example/leukaemia.tsv.gz")
 LABELS = resource("example/leukaemia.labels.tsv")
 NEW_PATIENTS = resource("example/new-patients.tsv.gz")
+NEW_PATIENTS_LABELS = resource("example/new-patients.labels.tsv")

@@ -19,7 +19,7 @@ from gems_app.data.names import (
 from gems_app.data.options import ReadOptions
 from gems_app.data.orientation import LabelHints
 from gems_app.data.text import TextFile
-from gems_app.problems import Problem, counted, quoted, refusal
+from gems_app.problems import Problem, Severity, counted, quoted, refusal
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def open_labels(file: TextFile, options: ReadOptions) -> LabelFile:
     return ClsFile(file, options) if is_cls(file) else LabelSheet(file)
 
 
-def _by_position(name: str, columns: list[Column], matrix: Matrix) -> Joined:
+def _by_position(name: str, columns: list[Column], matrix: Matrix, severity: Severity) -> Joined:
     n_labels, samples = len(columns[0][1]), matrix.samples
     if n_labels != len(samples):
         raise refusal(
@@ -52,7 +52,7 @@ def _by_position(name: str, columns: list[Column], matrix: Matrix) -> Joined:
     return Joined(
         columns,
         [],
-        [Problem("joined-by-position", "info", message, "Check that both are in the same order.")],
+        [Problem("joined-by-position", severity, message, "Check that both are in the same order.")],
     )
 
 
@@ -66,7 +66,7 @@ class ClsFile:
 
     def join(self, matrix: Matrix) -> Joined:
         labels, meaning = read_cls(self.file, self.options.cls_order, matrix.samples)
-        joined = _by_position(self.file.name, [("class", labels)], matrix)
+        joined = _by_position(self.file.name, [("class", labels)], matrix, "info")
         return Joined(joined.columns, [meaning] if meaning else [], joined.problems)
 
 
@@ -109,7 +109,7 @@ class LabelSheet:
                 "Give the samples the same ids in both files.",
             )
         has_header = len(self._rows) != len(samples) or any(heading(cell) in ABOUT_SAMPLES for cell in self._rows[0])
-        return _by_position(self._name, self._columns(self._rows[has_header:], has_header), matrix)
+        return _by_position(self._name, self._columns(self._rows[has_header:], has_header), matrix, "warning")
 
     def _has_id_column(self) -> bool:
         """A column that is headed as ids, or whose names never repeat."""

@@ -1,6 +1,7 @@
 """From a matrix file, and perhaps a file of labels, to a Dataset. Formats are told by content, not by name."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -40,7 +41,8 @@ def load(
 
 
 def read_dataset(path: Path, options: ReadOptions, stop: StopFlag) -> Dataset:
-    label_file = options.labels and open_labels(TextFile.of(options.labels.name, read_bytes(options.labels)), options)
+    label_text = options.labels and TextFile.of(options.labels.name, read_bytes(options.labels))
+    label_file = label_text and open_labels(label_text, options)
     matrix = _read_matrix(path, options, label_file.hints() if label_file else LabelHints(), stop)
     joined = label_file.join(matrix) if label_file else Joined([], [])
 
@@ -65,7 +67,7 @@ def read_dataset(path: Path, options: ReadOptions, stop: StopFlag) -> Dataset:
         **roles,
         left_out_classes=options.leave_out_classes,
         reading=tuple(reading),
-        problems=tuple(joined.problems),
+        problems=(*matrix.problems, *(label_text.problems if label_text else ()), *joined.problems),
         orientation_is_a_guess=matrix.orientation_is_a_guess,
     )
 
@@ -76,9 +78,8 @@ def _read_matrix(path: Path, options: ReadOptions, hints: LabelHints, stop: Stop
         return mat.read_mat(path.name, content)
     file = TextFile.of(path.name, content)
     del content  # as large as the matrix
-    if is_gct(file):
-        return read_gct(file, options, stop)
     if is_cls(file):
         message = f'"{path.name}" is a CLS file: it holds labels, not expression values.'
         raise refusal("no-matrix", message, "Give it as the labels, beside the matrix that it belongs to.")
-    return read_delimited(file, options, hints, stop)
+    matrix = read_gct(file, options, stop) if is_gct(file) else read_delimited(file, options, hints, stop)
+    return replace(matrix, problems=file.problems)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from gems_app.arrays import Floats
 from gems_app.data.names import numbered_samples
+from gems_app.problems import Problem
 
 Column = tuple[str, Sequence[str]]  # a heading, and a cell for each sample
 
@@ -17,6 +18,7 @@ class Matrix:
     annotations: Sequence[Column] = ()
     reading: list[str] = field(default_factory=list)
     orientation_is_a_guess: bool = False
+    problems: Sequence[Problem] = ()
 
     @property
     def samples(self) -> list[str]:

@@ -24,6 +24,7 @@ DESCRIPTION_HEADINGS = _set_of("description genedescription title genetitle")
 # These often hold numbers, but never expression values.
 ABOUT_SAMPLES = CLASS_HEADINGS | SAMPLE_HEADINGS | _set_of("batch split fold age sex gender stage grade")
 ABOUT_GENES = GENE_HEADINGS | DESCRIPTION_HEADINGS | _set_of("chr chromosome start end strand length")
+SUMMARY_HEADINGS = _set_of("total totals grandtotal sum mean average median")
 HTSEQ_COUNTERS = _set_of("__no_feature __ambiguous __too_low_aQual __not_aligned __alignment_not_unique")
 
 

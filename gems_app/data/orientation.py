@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from gems_app.data.cells import Cells
 from gems_app.data.names import CLASS_HEADINGS, GENE_HEADINGS, heading, loose
 from gems_app.data.options import Orientation, ReadOptions
@@ -27,9 +29,8 @@ def orientation(cells: Cells, options: ReadOptions, hints: LabelHints) -> tuple[
         return options.samples_in, "as you said"
     across, down = cells.header, cells.column(0)
     wanted = {heading(name) for name in options.named_columns}
-    n_rows, n_columns = (
-        int((~cells.is_text & (cells.numbers == cells.numbers)).any(axis=axis).sum()) for axis in (1, 0)
-    )
+    is_number = ~np.isnan(cells.numbers)
+    n_rows, n_columns = int(is_number.any(axis=1).sum()), int(is_number.any(axis=0).sum())
 
     def share(names: Sequence[str], pattern: re.Pattern[str]) -> float:
         return round(sum(bool(pattern.match(name)) for name in names) / len(names))
@@ -44,7 +45,7 @@ def orientation(cells: Cells, options: ReadOptions, hints: LabelHints) -> tuple[
     evidence: list[tuple[str, float, float]] = [
         ("their names match the labels", in_sheet(down), in_sheet(across[1:] or across)),
         ("the column that you named is there", has_any(across, wanted), has_any(down, wanted)),
-        ("the first column is headed as genes", False, heading(across[0]) in GENE_HEADINGS),
+        ("a column is headed as gene ids", False, has_any([across[0], across[-1]], GENE_HEADINGS)),
         ("the class is among them", has_any(across, CLASS_HEADINGS), has_any(down, CLASS_HEADINGS)),
         ("their number matches the labels", n_rows == hints.count, n_columns == hints.count),
         ("the genes' ids are of a known kind", share(across, GENE_ID), share(down, GENE_ID)),

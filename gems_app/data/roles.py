@@ -15,7 +15,10 @@ MAX_CLASSES = 100
 
 def annotation_table(columns: Sequence[Column], samples: Sequence[str]) -> pd.DataFrame:
     names = made_unique(name for name, _ in columns)
-    cells = ([None if cell.casefold() in MISSING_LABELS else cell for cell in cells] for _, cells in columns)
+    cells = (
+        [None if cell.casefold() in MISSING_LABELS else " ".join(cell.split()) for cell in cells]
+        for _, cells in columns
+    )
     table = pd.DataFrame(dict(zip(names, cells, strict=True)), index=range(len(samples)), dtype=object)
     return table.where(table.notna(), float("nan")).set_axis(pd.Index(samples, name="sample"))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gems_app.files import decode, reading
-from gems_app.problems import GemsError, refusal
+from gems_app.problems import GemsError, Problem, refusal
 
 MAX_BYTES = 2 << 30
 HEAD_LINES = 200  # how far into a file its layout is looked for
@@ -65,16 +65,24 @@ def read_bytes(path: Path) -> bytes:
 class TextFile:
     name: str
     text: str
+    encoding: str
 
     @classmethod
     def of(cls, name: str, content: bytes) -> "TextFile":
         for signature, kind in OTHER_FORMATS.items():
             if content.startswith(signature):
                 raise unknown_format(name, kind)
-        text = decode(content, name)
+        text, encoding = decode(content, name)
         if not re.search(r"\w", text):
             raise refusal("empty-file", f'"{name}" is empty.')
-        return cls(name, text)
+        return cls(name, text, encoding)
+
+    @property
+    def problems(self) -> list[Problem]:
+        if self.encoding.startswith("utf"):
+            return []
+        message = f'"{self.name}" is not in Unicode, and was read as {self.encoding.capitalize()}.'
+        return [Problem("legacy-encoding", "info", message, 'If names look garbled, save it as "CSV UTF-8".')]
 
     def lines(self) -> Iterator[str]:
         return (match[0] for match in LINE.finditer(self.text))

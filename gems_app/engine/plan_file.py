@@ -29,7 +29,7 @@ def preset(name: str = DEFAULT_PRESET, **changes: Any) -> Plan:
 
 def read_plan(path: Path) -> Plan:
     with reading(path):
-        text = decode(path.read_bytes(), path.name)
+        text, _ = decode(path.read_bytes(), path.name)
     try:
         fields = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -32,7 +32,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("GEMS")
-        self.resize(1180, 700)
+        self.resize(1180, 670)
         self.step = Step.START
         self.pages: dict[Step, Page] = {}
         self.wizard: Wizard | None = None
@@ -79,6 +79,8 @@ class Window(QMainWindow):
         self.step = step
         self._stack.setCurrentWidget(self.pages[step])
         self._refresh_page()
+        if not self.next.hasFocus():
+            self.pages[step].setFocus()
 
     @Slot()
     def _refresh_page(self) -> None:

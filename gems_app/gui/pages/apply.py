@@ -98,11 +98,11 @@ class ApplyPage(Page):
 
     def _use_example(self) -> None:
         self.samples_file.set_path(example.NEW_PATIENTS)
-        self._take_samples()
+        self._take_samples(example.NEW_PATIENTS_LABELS)
 
     @Slot()
-    def _take_samples(self) -> None:
-        self._options = ReadOptions()
+    def _take_samples(self, labels: Path | None = None) -> None:
+        self._options = ReadOptions(labels=labels)
         if self._model:
             self._classify()
 

@@ -91,7 +91,8 @@ def _leading_text_columns(cells: Sequence[str]) -> int:
 
 def _is_footnote(row: Row, table: Table) -> bool:
     """A sentence alone on its row. A lone id is not one: it may be all that is left of a cut-off file."""
-    return row.reach == 1 < len(table.header.cells) and len(row.cells[0].split()) > 2 and not any(row.cells[1:])
+    words = [word for word in row.cells[0].split() if not looks_numeric(word)]
+    return len(words) > 2 and row.reach == 1 < len(table.header.cells)
 
 
 def _fitted(row: Row, table: Table) -> Row:

@@ -14,6 +14,7 @@ from gems_app.problems import Answer, Problem, counted, quoted
 
 LARGEST_VALUE = 1e15  # beyond any instrument; a polynomial kernel of such values would overflow
 SMALL_CLASS = 5
+MAX_SAMPLES = 5000  # memory grows with the square of their number
 
 
 def check(data: Dataset) -> list[Problem]:
@@ -21,6 +22,9 @@ def check(data: Dataset) -> list[Problem]:
     if labels is None:
         return [_no_classes(data), *check_values(data.expression)]
     used = data.expression[labels.notna().to_numpy()] if labels.hasnans else data.expression
+    if len(used) > MAX_SAMPLES:
+        message = f"There are {len(used):,} samples with a class, and GEMS takes at most {MAX_SAMPLES:,}."
+        return [Problem("too-many-samples", "error", message, "Check that genes weren't taken for samples.")]
     return [
         *_check_classes(data, labels),
         *_check_unlabelled(data),

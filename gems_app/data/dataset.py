@@ -19,7 +19,7 @@ class Dataset:
     left_out_classes: tuple[str, ...] = ()
     reading: tuple[str, ...] = ()  # how the files were understood, a sentence for each decision
     problems: tuple[Problem, ...] = ()  # what was amiss in reading them
-    orientation_is_a_guess: bool = False  # nothing but the table's shape told samples from genes
+    orientation_is_a_guess: bool = False  # only weak evidence told samples from genes
 
     @property
     def labels(self) -> "pd.Series[str] | None":

@@ -15,7 +15,7 @@ from gems_app.data.matrix import Matrix
 from gems_app.data.names import heading
 from gems_app.data.numbers import looks_numeric
 from gems_app.data.options import ReadOptions
-from gems_app.data.orientation import BY_SHAPE, LabelHints, orientation
+from gems_app.data.orientation import WEAK_REASONS, LabelHints, orientation
 from gems_app.data.text import TextFile, unknown_format
 from gems_app.problems import counted, quoted, refusal
 from gems_app.progress import StopFlag
@@ -33,6 +33,7 @@ def read_delimited(file: TextFile, options: ReadOptions, hints: LabelHints, stop
     table = find_table(file)
     _refuse_lack_of_header(table)
     cells = read_cells(table, options.decimal, stop)
+    _refuse_shifted_header(cells)
     samples_in, reason = orientation(cells, options, hints)
     about_samples = names.ABOUT_SAMPLES | {heading(name) for name in options.named_columns}
     if samples_in == "rows":
@@ -48,7 +49,7 @@ def read_delimited(file: TextFile, options: ReadOptions, hints: LabelHints, stop
         reading.append(f"The header is on line {table.header.line}; what stands above it is not used.")
     if cells.decimal == "comma":
         reading.append("Numbers have a decimal comma.")
-    return replace(matrix, reading=reading, orientation_is_a_guess=reason == BY_SHAPE)
+    return replace(matrix, reading=reading, orientation_is_a_guess=reason in WEAK_REASONS)
 
 
 def _refuse_lookalikes(file: TextFile) -> None:
@@ -64,7 +65,7 @@ def _refuse_lack_of_header(table: Table) -> None:
     numeric = [cell for cell in cells if looks_numeric(cell)]
     unlike_ids = not all(cell.isdecimal() for cell in numeric) or len(set(numeric)) < 0.9 * len(numeric)
     corner = table.header.cells[0]
-    is_headed = not corner or heading(corner) in names.GENE_HEADINGS | names.SAMPLE_HEADINGS
+    is_headed = not corner or heading(corner) in names.ID_HEADINGS
     if 2 * len(numeric) > len(cells) and (unlike_ids or looks_numeric(corner)) and not is_headed:
         raise refusal(
             "no-header",
@@ -72,6 +73,14 @@ def _refuse_lack_of_header(table: Table) -> None:
             "should be.",
             'Add a header row that begins with "gene" or "sample".',
         )
+
+
+def _refuse_shifted_header(cells: Cells) -> None:
+    """R's short header, once a spreadsheet has padded it, would give every column its neighbour's name."""
+    last = np.flatnonzero(~cells.is_padding)[-1]
+    if cells.header[0] and not cells.header[last] and not np.isnan(cells.numbers[:, last]).all():
+        message = f'In "{cells.file_name}", the last column has values but no name, so the header may be shifted.'
+        raise refusal("shifted-header", message, "Give every column a name, the column of ids included.")
 
 
 def _samples_in_columns(cells: Cells, about_samples: Collection[str]) -> Matrix:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from gems_app.data.names import GENE_HEADINGS, ID_HEADINGS, heading
 from gems_app.data.numbers import looks_numeric
 from gems_app.data.text import HEAD_LINES, Row, TextFile
 from gems_app.problems import refusal
@@ -14,7 +15,7 @@ from gems_app.problems import refusal
 class Table:
     file_name: str
     separator: str
-    header: Row  # as wide as the table
+    header: Row
     rows: Iterator[Row]  # those below the header, read as they are asked for
     skipped: int = 0  # how many rows stood above it
 
@@ -25,46 +26,46 @@ def find_table(file: TextFile) -> Table:
     head = list(islice(rows, HEAD_LINES))
     if not head:
         raise refusal("empty-file", f'"{file.name}" is empty.')
-    width = _usual_width(head)
-    place = next((place for place in range(len(head)) if _is_header(head[place : place + 3], width)), 0)
+    width = _width(head)
+    place = next((place for place, row in enumerate(head) if _is_header(row, head[place + 1 :], width)), 0)
     line, cells = head[place]
-    if len(cells) == width - 1:  # R writes no heading above the row names
-        cells = ["", *cells]
-    below = (row for row in chain(head[place + 1 :], rows) if not _is_remark(row))
+    if len(cells) == width - 1 and heading(cells[0]) not in GENE_HEADINGS:
+        cells = ["", *cells]  # R writes no heading above the row names
+    below = (row for row in chain(head[place + 1 :], rows) if not (_is_comment(row) and row.reach == 1))
     return Table(file.name, separator, Row(line, [cell.strip() for cell in cells]), below, place)
 
 
-def _usual_width(head: Sequence[Row]) -> int:
-    # Later rows weigh a little more: of two rows, the second knows the width.
-    widths = Counter(len(row.cells) for row in reversed(head) if not _is_comment(row))
-    return widths.most_common(1)[0][0] if widths else len(head[-1].cells)
+def _width(head: Sequence[Row]) -> int:
+    """How far the rows of the commonest length reach. Of two rows, the second knows better."""
+    rows = [row for row in reversed(head) if not _is_comment(row)] or head
+    [(length, _)] = Counter(len(row.cells) for row in rows).most_common(1)
+    return max(row.reach for row in rows if len(row.cells) == length)
 
 
 def _is_comment(row: Row) -> bool:
     return row.cells[0].lstrip().startswith(("#", "!"))
 
 
-def _is_remark(row: Row) -> bool:
-    return _is_comment(row) and row.reach == 1
-
-
-def _is_header(rows: Sequence[Row], width: int) -> bool:
-    """Whether the first of these consecutive rows is the header."""
-    row, below = rows[0], rows[1:]
-    if not below or (width == 1 and not _is_comment(row)):
+def _is_header(row: Row, below: Sequence[Row], width: int) -> bool:
+    if not below:
         return True
-    next_is_data = any(map(looks_numeric, below[0].cells[1:]))
-    if _is_comment(row):
-        return row.reach >= below[0].reach > 1 and next_is_data and not _is_comment(below[0]) and _is_wordy(row)
-    if row.reach >= max(below[0].reach, 2):
+    if _is_comment(row):  # some programs put a # before the header
+        return row.reach >= width > 1 and not _is_comment(below[0]) and not _could_be_header(below)
+    if row.reach >= width:
+        corner, next_corner = heading(row.cells[0]), heading(below[0].cells[0])
+        is_title = bool(corner) and corner not in ID_HEADINGS and next_corner in ID_HEADINGS
+        return not (is_title and _could_be_header(below))
+    # A short row is R's header, a header that lacks some names, or a title.
+    return (row.reach == width - 1 or 2 * row.reach > width) and not _could_be_header(below)
+
+
+def _could_be_header(rows: Sequence[Row]) -> bool:
+    """Whether the first row is one of names: all different, and not met again further down their columns."""
+    first = [cell.strip() for cell in rows[0].cells]
+    if heading(first[0]) in ID_HEADINGS and len(set(filter(None, first))) == sum(map(bool, first)):
         return True
-    # A short row is R's header, or a title. Under a title comes a row of distinct names.
-    names = [cell for cell in below[0].cells if cell.strip()]
-    next_is_header = not next_is_data and len(set(names)) == len(names)
-    if len(row.cells) == width - 1 == row.reach:
-        return next_is_data if width == 2 else width > 4 or not next_is_header
-    return 2 * row.reach > below[0].reach and not next_is_header
-
-
-def _is_wordy(row: Row) -> bool:
-    return not any(map(looks_numeric, row.cells))
+    names = list(filter(None, first[1:]))
+    if len(set(names)) < len(names) or 2 * sum(map(looks_numeric, names)) > len(names):
+        return False
+    pairs = (pair for row in rows[1:20] for pair in zip(first, row.cells, strict=False))
+    return not any(name and name == cell.strip() for name, cell in pairs)

@@ -9,7 +9,6 @@ from gems_app.data.header import find_table
 from gems_app.data.matrix import Column, Matrix
 from gems_app.data.names import (
     ABOUT_SAMPLES,
-    CLASS_HEADINGS,
     PATIENT_HEADINGS,
     SAMPLE_HEADINGS,
     heading,
@@ -62,7 +61,7 @@ class ClsFile:
     options: ReadOptions
 
     def hints(self) -> LabelHints:
-        return LabelHints(count=count_in_cls(self.file))
+        return LabelHints(counts=[count_in_cls(self.file)])
 
     def join(self, matrix: Matrix) -> Joined:
         labels, meaning = read_cls(self.file, self.options.cls_order, matrix.samples)
@@ -89,7 +88,7 @@ class LabelSheet:
 
     def hints(self) -> LabelHints:
         ids = {loose(cell) for column in zip(*self._rows, strict=True) if _could_be_ids(column) for cell in column}
-        return LabelHints(ids - {""}, len(self._rows) - 1)
+        return LabelHints(ids - {""}, [len(self._rows) - 1, len(self._rows)])
 
     def join(self, matrix: Matrix) -> Joined:
         samples = matrix.samples
@@ -128,7 +127,7 @@ class LabelSheet:
         for row in self._rows[has_header:]:
             rows_of[row[key]].append(row)
         blank = [""] * len(self._rows[0])
-        rows = [self._one_row(rows_of[ids[sample]], key) if sample in ids else blank for sample in samples]
+        rows = [_merged(rows_of[ids[sample]]) if sample in ids else blank for sample in samples]
         columns = self._columns(rows, has_header)
 
         reading = [f'Labels are matched to samples by column "{columns[key][0] or key + 1}" of "{self._name}".']
@@ -137,22 +136,22 @@ class LabelSheet:
             reading.append(
                 f'{counted(len(respelled), "id")} matched apart from spelling, as "{ours}" and "{theirs}" do.'
             )
-        problems = []
-        if unused := [name for name in rows_of if name and name not in set(ids.values())]:
+        problems, used = [], set(ids.values())
+        if disputed := [name for name, alike in rows_of.items() if name in used and len(set(map(tuple, alike))) > 1]:
+            message = f'Listed more than once in "{self._name}", with entries that differ: {quoted(disputed)}.'
+            remedy = "Those entries count as missing. Keep the row that is right."
+            problems.append(Problem("conflicting-labels", "warning", message, remedy))
+        if unused := [name for name in rows_of if name and name not in used]:
             message = f'{counted(len(unused), "row")} of "{self._name}" matched no sample: {quoted(unused)}.'
             problems.append(Problem("unmatched-labels", "info", message))
         if heading(columns[key][0]) not in PATIENT_HEADINGS:  # which may also be named as the group
             del columns[key]
         return Joined(columns, reading, problems)
 
-    def _one_row(self, rows: list[list[str]], key: int) -> list[str]:
-        """Rows with the same id must agree about the class. Whatever else they dispute counts as missing."""
-        merged = [cells[0] if len(set(cells)) == 1 else "" for cells in zip(*rows, strict=True)]
-        disputed = [name for name, cell, first in zip(self._rows[0], merged, rows[0], strict=True) if cell != first]
-        if any(heading(name) in CLASS_HEADINGS for name in disputed):
-            message = f'Sample "{rows[0][key]}" is listed {len(rows)} times in "{self._name}", with different labels.'
-            raise refusal("conflicting-labels", message, "Keep the row that is right.")
-        return merged
+
+def _merged(rows: list[list[str]]) -> list[str]:
+    """One row from several with the same id. What they disagree about counts as missing."""
+    return [cells[0] if len(set(cells)) == 1 else "" for cells in zip(*rows, strict=True)]
 
 
 def _could_be_ids(column: tuple[str, ...]) -> bool:

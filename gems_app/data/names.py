@@ -20,6 +20,7 @@ GENE_HEADINGS = _set_of(
     "gene genes geneid genename genesymbol symbol hugosymbol probe probes probeid probeset probesetid idref feature "
     "featureid ensembl ensemblid ensemblgeneid entrezid entrezgeneid entrezgene transcriptid geneaccessionnumber"
 )
+ID_HEADINGS = GENE_HEADINGS | SAMPLE_HEADINGS
 DESCRIPTION_HEADINGS = _set_of("description genedescription title genetitle")
 # These often hold numbers, but never expression values.
 ABOUT_SAMPLES = CLASS_HEADINGS | SAMPLE_HEADINGS | _set_of("batch split fold age sex gender stage grade")

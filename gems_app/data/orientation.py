@@ -1,7 +1,7 @@
 """Whether a table has its samples in rows or in columns."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,8 @@ from gems_app.data.cells import Cells
 from gems_app.data.names import CLASS_HEADINGS, GENE_HEADINGS, heading, loose
 from gems_app.data.options import Orientation, ReadOptions
 
-BY_SHAPE = "genes usually outnumber samples"
+BY_TEXT, BY_SHAPE = WEAK_REASONS = ("text that could be their class stands beside them", "genes usually outnumber them")
+MANY_ROWS = 1000  # beyond this, a column of repeated text more likely describes genes
 SAMPLE_ID = re.compile(r"(GSM|SRR|TCGA[-.]|(sample|patient)[-_. ]?)\w*\d", re.IGNORECASE)
 GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|ILMN_\d|.+_at$|(gene|probe)[-_. ]?\d", re.IGNORECASE)
 
@@ -20,7 +21,7 @@ class LabelHints:
     """What the file of labels says about the samples."""
 
     names: Collection[str] = ()  # every cell that could be a sample id, in `loose` form
-    count: int | None = None
+    counts: Collection[int] = ()  # how many samples there may be
 
 
 def orientation(cells: Cells, options: ReadOptions, hints: LabelHints) -> tuple[Orientation, str]:
@@ -41,15 +42,20 @@ def orientation(cells: Cells, options: ReadOptions, hints: LabelHints) -> tuple[
     def has_any(names: Sequence[str], headings: Collection[str]) -> bool:
         return any(heading(name) in headings for name in names)
 
+    def has_classes(text_of: Callable[[int], list[str]], axis: int) -> bool:
+        wordy = np.flatnonzero(cells.is_text.sum(axis=axis) > is_number.sum(axis=axis))[:20]
+        return any(1 < len(set(text[axis:])) <= len(text) / 2 for text in map(text_of, wordy.tolist()))
+
     # Each entry: the reason, then its weight for samples in rows and for samples in columns.
     evidence: list[tuple[str, float, float]] = [
         ("their names match the labels", in_sheet(down), in_sheet(across[1:] or across)),
         ("the column that you named is there", has_any(across, wanted), has_any(down, wanted)),
         ("a column is headed as gene ids", False, has_any([across[0], across[-1]], GENE_HEADINGS)),
         ("the class is among them", has_any(across, CLASS_HEADINGS), has_any(down, CLASS_HEADINGS)),
-        ("their number matches the labels", n_rows == hints.count, n_columns == hints.count),
+        ("their number matches the labels", n_rows in hints.counts, n_columns in hints.counts),
         ("the genes' ids are of a known kind", share(across, GENE_ID), share(down, GENE_ID)),
         ("their ids are of a known kind", share(down, SAMPLE_ID), share(across, SAMPLE_ID)),
+        (BY_TEXT, n_rows < MANY_ROWS and has_classes(cells.column, 0), has_classes(cells.row, 1)),
     ]
     for reason, rows, columns in evidence:
         if rows != columns:

@@ -108,14 +108,20 @@ class TextFile:
 
     def rows(self, separator: str) -> Iterator[Row]:
         """Every row that isn't empty."""
-        lines = (line.strip() + "\n" for line in self.lines()) if separator == " " else self.lines()
+        trimmed = " \r\n" if separator == " " else "\r\n"
+        lines = (line.strip(trimmed) + "\n" for line in self.lines())
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         line = 1
         try:
             for cells in reader:
+                # A quoted cell may span lines, but one that has swallowed table rows was never closed.
+                if reader.line_num > line and any(separator in cell.partition("\n")[2] for cell in cells):
+                    raise csv.Error
                 if any(map(str.strip, cells)):
                     yield Row(line, cells)
                 line = reader.line_num + 1
         except csv.Error:
-            message = f'Line {line:,} of "{self.name}" opens a quotation mark that is never closed, or is no table row.'
+            message = (
+                f'Line {line:,} of "{self.name}" opens a quotation mark and doesn\'t close it, or is no table row.'
+            )
             raise refusal("unclosed-quote", message, "Correct that line.") from None

@@ -1,0 +1,108 @@
+import pytest
+
+import gems_app as gems
+from gems_app.data.overview import Overview
+from tests.support import refused, write
+
+MATRIX = "gene,1a-x,B-2,c3,d4\ng1,1,2,3,4\ng2,5,6,7,8\n"
+SHEET = "sample,diagnosis\nd4,sain\nc3,bénin\nB-2,sain\n1a-x,bénin\n"
+EXPECTED = ["bénin", "sain", "bénin", "sain"]
+
+
+@pytest.fixture
+def load(tmp_path):
+    return lambda sheet, matrix=MATRIX, **options: gems.load(
+        write(tmp_path, "matrix.csv", matrix), write(tmp_path, "labels.txt", sheet), **options
+    )
+
+
+def codes(data):
+    return {problem.code for problem in Overview.of(data).problems} - {"small-class"}
+
+
+SHEETS = {
+    "clean": SHEET,
+    "semicolons": SHEET.replace(",", ";"),
+    "spaces": SHEET.replace(",", " "),
+    "UTF-16": SHEET.replace(",", "\t").encode("utf-16"),
+    "Windows-1252": SHEET.encode("cp1252"),
+    "a title": "Clinical data\n\n" + SHEET,
+    "a padded title and empty rows": "Clinical data,\n,\n" + SHEET.replace("\n", "\n,\n"),
+    "comment rows as wide as the header": "#Sample,Diagnosis\n#STRING,STRING\n" + SHEET,
+    "no header": SHEET.partition("\n")[2],
+    "R's short header": SHEET.removeprefix("sample,"),
+    "names that R rewrote": SHEET.replace("1a-x", "X1a.x").replace("B-2", "B.2"),
+    "case and stray spaces": SHEET.replace("d4,sain", " D4 ,sain "),
+    "a row twice": SHEET + "d4,sain\n",
+    "ids in the last column": "age,Class,code\n50,sain,d4\n61,bénin,c3\n50,sain,B-2\n70,bénin,1a-x\n",
+    "samples across": "sample,d4,c3,B-2,1a-x\ndiagnosis,sain,bénin,sain,bénin\n",
+}
+
+
+@pytest.mark.parametrize("sheet", SHEETS.values(), ids=SHEETS)
+def test_labels_join_by_id(load, sheet):
+    data = load(sheet)
+    assert list(data.labels) == EXPECTED
+    assert codes(data) <= {"legacy-encoding"}
+
+
+def test_unmatched_samples_on_both_sides_are_listed(load):
+    problems = {problem.code: problem.message for problem in Overview.of(load(SHEET.replace("c3", "e5"))).problems}
+    assert '"e5"' in problems["unmatched-labels"]
+    assert '"c3"' in problems["unlabelled-samples"]
+
+
+def test_a_sample_with_two_labels_gets_neither(load):
+    data = load(SHEET + "d4,bénin\n")
+    assert list(data.labels.isna()) == [False, False, False, True]
+    assert {"conflicting-labels", "unlabelled-samples"} <= codes(data)
+
+
+def test_the_labels_settle_the_orientation(load):
+    assert list(load(SHEET, matrix=MATRIX.removeprefix("gene")).labels) == EXPECTED
+
+
+def test_a_loose_match_must_be_one_to_one(load):
+    labels = load("sample,class\nA_1,x\nb,y\nc,y\n", matrix="gene,a-1,a.1,b,c\ng,1,2,3,4\n").labels
+    assert list(labels.isna()) == [True, True, False, False]
+
+
+@pytest.mark.parametrize("header", ["", "diagnosis\n"])
+def test_labels_without_ids_join_by_position_and_say_so(load, header):
+    data = load(header + "not ill\nill\nnot ill\nill\n")
+    assert list(data.labels) == ["not ill", "ill", "not ill", "ill"]
+    assert codes(data) == {"joined-by-position"}
+
+
+@pytest.mark.parametrize(
+    ("sheet", "code", "phrases"),
+    [
+        ("sample,class\np,x\nq,y\nr,x\ns,y\n", "no-labels-match", ['"1a-x"', '"p"']),
+        ("class\nx\ny\nx\n", "label-count", ["3 labels", "4 samples"]),
+        (SHEET.replace("c3,", 'c3,"'), "unclosed-quote", ["Line 3"]),
+    ],
+)
+def test_labels_that_do_not_fit_are_refused(load, sheet, code, phrases):
+    with refused(code, *phrases):
+        load(sheet)
+
+
+def test_between_two_possible_classes_the_user_chooses(load):
+    sheet = "sample,relapse,er\n1a-x,yes,+\nB-2,no,+\nc3,yes,-\nd4,no,-\n"
+    [problem] = Overview.of(load(sheet)).errors
+    assert [answer.value for answer in problem.answers] == ["relapse", "er"]
+    assert list(load(sheet, class_column="ER").labels) == ["+", "+", "-", "-"]
+    with refused("unknown-column", '"relapse", "er"'):
+        load(sheet, class_column="grade")
+
+
+def test_a_class_can_be_left_out(load):
+    assert load(SHEET, leave_out_classes=["sain"]).class_sizes == {"bénin": 2}
+    with refused("unknown-class", '"ill"'):
+        load(SHEET, leave_out_classes=["ill"])
+
+
+def test_patients_are_told_apart_as_text(load):
+    data = load("sample,class,donor\n1a-x,x,001\nB-2,y,001\nc3,x,1\nd4,y,\n", group_column="donor")
+    assert data.n_patients == 3
+    assert codes(data) == {"no-patient"}

@@ -1,0 +1,121 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit
+
+from gems_app.gui.rail import Step
+from gems_app.gui.theme import apply_theme
+from gems_app.gui.window import Window
+from tests.support import dataset, simulate, write_table
+
+PATIENCE_MS = 120_000
+
+
+class User:
+    """Works the real window with the mouse and the keyboard."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+
+    @property
+    def page(self):
+        return self.window.pages[self.window.step]
+
+    @property
+    def workspace(self):
+        return self.window.wizard.workspace
+
+    def wait_until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def click(self, widget):
+        QApplication.processEvents()
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        spot = widget.rect().center()
+        spot.setX(10)  # a check box answers only on its box and its text
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=spot)
+
+    def type(self, edit, text):
+        edit.selectAll()
+        self.qtbot.keyClicks(edit, str(text))
+        self.qtbot.keyClick(edit, Qt.Key.Key_Return)
+
+    def pick(self, box, text):
+        box.setCurrentText(text)
+        assert box.currentText() == text
+        box.activated.emit(box.currentIndex())
+        box.textActivated.emit(text)
+
+    def go_to(self, step):
+        self.click(self.window.rail.buttons[step])
+
+    def reads(self):
+        QApplication.processEvents()
+        return "\n".join(label.text() for label in self.window.findChildren(QLabel) if label.isVisible())
+
+    def answering(self, *answers):
+        """For each dialog that opens next: a path to type into it, or the text of a button to press."""
+
+        def answer():
+            dialog = QApplication.activeModalWidget()
+            if len(answers) > 1:
+                QTimer.singleShot(0, lambda: self.answering(*answers[1:]))
+            if isinstance(dialog, QFileDialog):
+                dialog.findChild(QLineEdit, "fileNameEdit").setText(str(answers[0]))
+                dialog.accept()
+            else:
+                next(button for button in dialog.buttons() if answers[0] in button.text()).click()
+
+        timer = QTimer(self.window, interval=20)
+        timer.timeout.connect(lambda: QApplication.activeModalWidget() and (timer.stop(), answer()))
+        timer.start()
+
+    def browse(self, field, path):
+        self.answering(path)
+        self.click(field.browse)
+
+    def load(self, matrix):
+        self.go_to(Step.DATA)
+        self.type(self.page.matrix.edit, matrix)
+        self.wait_for_reading()
+
+    def wait_for_reading(self):
+        self.wait_until(lambda: "being read" not in self.window.reason.text())
+
+    def run(self):
+        self.go_to(Step.RUN)
+        self.click(self.page.start)
+        self.wait_until(lambda: self.window.step is Step.RESULTS)
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    apply_theme(qapp)
+
+
+@pytest.fixture
+def user(qtbot, themed):
+    threads_before = set(threading.enumerate())
+    window = Window()
+    window.show()
+    user = User(qtbot, window)
+    user.wait_until(lambda: window.wizard)
+    yield user
+
+    user.workspace.has_unsaved_study = False
+    window.close()
+    user.wait_until(lambda: not window.isVisible())
+    user.wait_until(
+        lambda: not any(thread.name.startswith("gems") for thread in set(threading.enumerate()) - threads_before)
+    )
+    window.deleteLater()
+    assert gc.isenabled()
+
+
+@pytest.fixture
+def matrix(tmp_path):
+    return write_table(tmp_path / "matrix.csv", dataset(*simulate(effect=2)))

@@ -1,0 +1,217 @@
+import json
+import threading
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QPushButton
+
+import gems_app as gems
+from gems_app.gui.pages import run as run_page
+from gems_app.gui.rail import BUILDING, Step
+from gems_app.gui.result_tabs import FigureTab, TableTab
+from tests.support import dataset, simulate, write, write_table
+
+
+def start_long_run(user, matrix):
+    user.load(matrix)
+    user.go_to(Step.VALIDATION)
+    user.page.spins["repeats"].setValue(100)
+    user.go_to(Step.RUN)
+    user.click(user.page.start)
+    user.wait_until(lambda: "Cross-validating" in user.page.status.text())
+
+
+def test_from_start_to_an_exported_model_and_on_to_new_patients(user, matrix, tmp_path):
+    user.click(user.page.build)
+    assert not user.window.next.isEnabled()
+    assert "Choose an expression matrix" in user.reads()
+    user.browse(user.page.matrix, matrix)
+    user.wait_for_reading()
+    assert "36 samples, 60 genes, 3 classes" in user.reads()
+
+    for step in BUILDING[2:7]:
+        user.click(user.window.next)
+        assert user.window.step is step
+    user.click(user.page.start)
+    user.wait_until(lambda: user.window.step is Step.RESULTS)
+    expected = gems.run(gems.load(matrix))
+    assert user.page.figures["accuracy"].text() == f"{expected.summary()['accuracy']:.1%}"
+
+    user.click(user.window.next)
+    user.answering(tmp_path / "mine")
+    user.click(user.page.save_model)
+    assert "Saved" in user.reads()
+
+    new = write_table(tmp_path / "new.csv", dataset(simulate(effect=2, seed=1)[0]))
+    user.go_to(Step.START)
+    user.click(user.page.apply)
+    user.browse(user.page.model_file, tmp_path / "mine.gemsmodel")
+    user.browse(user.page.samples_file, new)
+    user.wait_until(user.page.calls.isVisible)
+    user.answering(tmp_path / "calls.csv")
+    user.click(user.page.save)
+    saved = pd.read_csv(tmp_path / "calls.csv", keep_default_na=False)
+    pd.testing.assert_frame_equal(saved, expected.model.predict(gems.load(new)))
+
+
+def test_the_example_through_every_result_to_its_new_patients(user, tmp_path):
+    user.click(user.page.example)
+    user.wait_for_reading()
+    user.pick(user.window.wizard.presets.box, "quick")
+    user.run()
+    tabs = user.page.tabs
+    for place in range(tabs.count() - 1):
+        tabs.setCurrentIndex(place)
+        tab = tabs.currentWidget()
+        assert len(tab.view.table) if isinstance(tab, TableTab) else tab.canvas.figure.axes
+        user.answering(tmp_path / f"{place}.{'svg' if isinstance(tab, FigureTab) else 'csv'}")
+        user.click(tab.save)
+    assert len(list(tmp_path.iterdir())) == tabs.count() - 1
+
+    user.click(user.window.next)
+    user.click(user.page.apply)
+    user.click(user.page.example)
+    user.wait_until(lambda: "11 samples classified" in user.reads())
+
+
+def test_every_choice_reaches_the_plan_and_back_loses_none(user, matrix):
+    user.load(matrix)
+    user.click(user.window.next)
+    user.click(user.page.transforms["none", "log2"])
+    user.click(user.window.next)
+    user.click(user.page.boxes["knn"])
+    user.type(user.page.editors["svm-ovr"].edits["costs"], "10, 0.5")
+    user.click(user.window.next)
+    user.click(user.page.all_genes)
+    user.type(user.page.counts, "7, 12")
+    user.click(user.window.next)
+    user.type(user.page.spins["outer_folds"], 3)
+    user.run()
+    study = user.workspace.study
+    assert study.plan == gems.preset(
+        classifiers=["svm-ovr"],
+        preprocessing=[{}, {"transform": "log2"}],
+        genes=[7, 12],
+        outer_folds=3,
+        grids={"svm-ovr": {"kernels": ["linear", "polynomial", "rbf"], "costs": [0.5, 10]}},
+    )
+
+    while user.window.step is not Step.START:
+        user.click(user.window.back)
+    user.click(user.page.build)
+    while user.window.step is not Step.RESULTS:
+        user.click(user.window.next)
+    assert user.workspace.study is study
+    assert user.window.pages[Step.GENES].counts.text() == "7, 12"
+
+    user.go_to(Step.GENES)
+    user.pick(user.window.wizard.presets.box, "statnikov")
+    assert user.page.counts.text() == "25, 50, 100, 500, 1000"
+    user.pick(user.window.wizard.presets.box, "my own settings")
+    assert user.workspace.study is study
+
+
+def test_results_are_never_shown_for_other_data_or_another_plan(user, matrix, tmp_path):
+    results = user.window.rail.buttons[Step.RESULTS]
+    user.load(matrix)
+    user.run()
+    user.go_to(Step.CLASSIFIERS)
+    user.click(user.page.boxes["svm-ovr"])
+    assert not results.isEnabled()
+    user.click(user.page.boxes["svm-ovr"])
+    assert results.isEnabled()
+
+    user.load(write_table(tmp_path / "other.csv", dataset(*simulate((9, 9), seed=1))))
+    assert not results.isEnabled()
+    user.load(matrix)
+    assert results.isEnabled()
+    user.load(tmp_path / "other.csv")
+    user.run()
+    assert len(user.page.tabs.currentWidget().study.samples) == 18
+
+
+def test_a_bad_setting_blocks_the_way_and_says_why(user, matrix):
+    user.load(matrix)
+    user.go_to(Step.GENES)
+    user.type(user.page.counts, "25, many")
+    assert '"many" is not a number of genes' in user.reads()
+    assert not user.window.next.isEnabled()
+    assert not user.window.rail.buttons[Step.RUN].isEnabled()
+    user.type(user.page.counts, "25")
+    assert user.window.next.isEnabled()
+
+
+def test_a_bad_file_is_explained_and_a_question_is_answered_with_a_click(user, tmp_path):
+    user.load(write(tmp_path, "bad.csv", "gene,a,b\ng1,1,oops\ng2,3,4\ng3,5,6\n"))
+    assert 'holds "oops"' in user.reads()
+    assert not user.window.next.isEnabled()
+
+    user.load(write_table(tmp_path / "m.csv", dataset(*simulate((8, 8, 1)), names=["<b>x</b>", "y", "R&D"])))
+    assert not user.window.next.isEnabled()
+    [answer] = [button for button in user.page.problems.findChildren(QPushButton) if not button.parent().isHidden()]
+    assert answer.text() == 'Leave out "R&&D"'
+    user.click(answer)
+    user.wait_for_reading()
+    user.run()
+    user.click(user.window.next)
+    showing_name = [label for label in user.window.findChildren(QLabel) if "<b>x</b>" in label.text()]
+    assert {label.textFormat() for label in showing_name} == {Qt.TextFormat.PlainText}
+
+
+def test_cancel_then_run_again(user, matrix):
+    start_long_run(user, matrix)
+    assert not user.window.back.isEnabled()
+    user.click(user.page.cancel)
+    assert "cancelled" in user.reads()
+    user.wait_until(lambda: not user.page.worker.has_threads)
+    assert user.workspace.study is None
+
+    user.click(user.window.back)
+    user.page.spins["repeats"].setValue(1)
+    user.run()
+    assert user.workspace.study.plan.repeats == 1
+
+
+def test_closing_during_a_run_waits_for_the_worker_to_stop(user, matrix):
+    start_long_run(user, matrix)
+    user.window.close()
+    user.wait_until(lambda: not user.window.isVisible())
+    assert not user.page.worker.has_threads
+    assert user.workspace.study is None
+
+
+def test_unsaved_results_are_not_lost_or_overwritten_without_asking(user, matrix, tmp_path):
+    user.load(matrix)
+    user.run()
+    user.answering("Cancel")
+    user.window.close()
+    assert user.window.isVisible()
+
+    user.click(user.window.next)
+    summary = write(tmp_path, "summary.json", "earlier")
+    user.answering(tmp_path, "Cancel")
+    user.click(user.page.save_all)
+    assert summary.read_text() == "earlier"
+    user.answering(tmp_path, "Replace")
+    user.click(user.page.save_all)
+    user.wait_until(lambda: "Saved" in user.reads())
+    assert json.loads(summary.read_text()) == user.workspace.study.summary()
+    assert user.window.close()
+
+
+@pytest.mark.parametrize(("error", "phrase"), [(ZeroDivisionError, "fault of its own"), (MemoryError, "out of memory")])
+def test_the_engine_runs_off_the_gui_thread_and_its_faults_are_shown(user, matrix, monkeypatch, error, phrase):
+    threads = []
+
+    def failing_run(*arguments, **options):
+        threads.append(threading.get_ident())
+        raise error
+
+    monkeypatch.setattr(run_page, "run", failing_run)
+    user.load(matrix)
+    user.go_to(Step.RUN)
+    user.click(user.page.start)
+    user.wait_until(lambda: phrase in user.reads())
+    assert threads != [threading.get_ident()]
+    assert user.page.start.isVisible()

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist, pdist
+
+from gems_app.methods import geometry
+from gems_app.methods.geometry import Kernel, nested_views
+from gems_app.progress import StopFlag
+
+
+@pytest.mark.parametrize("block_work", [geometry.BLOCK_WORK, 1000])
+def test_summed_products_give_each_subset_its_own_kernels(monkeypatch, block_work):
+    monkeypatch.setattr(geometry, "BLOCK_WORK", block_work)
+    values = np.random.default_rng(0).random((20, 40))
+    order = np.random.default_rng(1).permutation(40)
+    views = list(nested_views(values[:15], values[15:], [order[:5], order[5:12], order[12:]], StopFlag()))
+
+    for count, (training, held_out) in zip((5, 12, 40), views, strict=True):
+        known, new = values[:15, order[:count]], values[15:, order[:count]]
+        assert training.typical_squared_distance == pytest.approx(np.median(pdist(known, "sqeuclidean")))
+        for view, rows in ((training, known), (held_out, new)):
+            np.testing.assert_allclose(view.kernel(Kernel("power", 3)), (rows @ known.T) ** 3)
+            np.testing.assert_allclose(
+                view.kernel(Kernel("rbf", 2.5)), np.exp(-cdist(rows, known, "sqeuclidean") / 2.5)
+            )

@@ -1,0 +1,99 @@
+import io
+import json
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import gems_app as gems
+from tests.support import dataset, refused, simulate, small_plan, write
+
+DATA = dataset(*simulate(n_genes=12, effect=3))
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "knn.gemsmodel"
+    gems.run(DATA, small_plan(classifiers=["knn"], genes=[5])).model.save(path)
+    return path
+
+
+def npy(array):
+    np.save(stream := io.BytesIO(), array)
+    return stream.getvalue()
+
+
+def edited(saved, folder, name, edit):
+    with ZipFile(saved) as source, ZipFile(folder / "edited", "w", ZIP_DEFLATED) as target:
+        for entry in source.namelist():
+            if (content := edit(source.read(entry)) if entry == name else source.read(entry)) is not None:
+                target.writestr(entry, content)
+    return folder / "edited"
+
+
+def with_fields(**fields):
+    return lambda content: json.dumps(json.loads(content) | fields)
+
+
+def test_a_linear_model_holds_weights_and_no_profiles(saved, tmp_path):
+    model = gems.run(DATA, gems.preset("quick")).model
+    model.save(tmp_path / "linear")
+    with ZipFile(tmp_path / "linear") as archive:
+        names = set(archive.namelist())
+    assert names == {"manifest.json", "fill.npy", "origin.npy", "factor.npy", "weights.npy", "offsets.npy"}
+    assert not model.holds_profiles
+    assert gems.load_model(saved).holds_profiles
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("manifest.json", lambda _: None),
+        ("manifest.json", lambda _: "[]"),
+        ("manifest.json", lambda _: "[" * 100_000),
+        ("manifest.json", with_fields(kind="GEMS study")),
+        ("manifest.json", with_fields(classes=["A", "A", "C"])),
+        ("manifest.json", with_fields(classes=["A", "B"])),
+        ("fill.npy", lambda _: None),
+        ("fill.npy", lambda _: npy(np.zeros(4))),
+        ("fill.npy", lambda _: npy(np.full(5, np.nan))),
+        ("fill.npy", lambda _: npy(np.full(5, None))),  # a pickle
+        ("fill.npy", lambda content: content.replace(b"(5,), }" + b" " * 12, b"(5000000000000,), }")),
+        ("fitted/labels.npy", lambda _: npy(np.full(36, 3))),
+        ("fitted/labels.npy", lambda _: npy(np.full(36, -1))),
+    ],
+)
+def test_inconsistent_content_is_refused(saved, tmp_path, name, edit):
+    with refused("damaged-file", '"edited"'):
+        gems.load_model(edited(saved, tmp_path, name, edit))
+
+
+@pytest.mark.parametrize("edit", [with_fields(format=2, novelty=1), lambda text: text.replace(b'"knn"', b'"oracle"')])
+def test_a_newer_file_asks_for_an_update(saved, tmp_path, edit):
+    with refused("newer-format", "Update GEMS"):
+        gems.load_model(edited(saved, tmp_path, "manifest.json", edit))
+
+
+@given(st.data())
+def test_a_damaged_byte_is_refused_or_harmless(saved, data):
+    content = bytearray(saved.read_bytes())
+    content[data.draw(st.integers(0, len(content) - 1))] ^= data.draw(st.integers(1, 255))
+    try:
+        outcome = gems.load_model(write(saved.parent, "damaged", bytes(content))).predict(DATA).to_csv()
+    except gems.GemsError as error:
+        outcome = error.problem.code
+    assert outcome in ("damaged-file", gems.load_model(saved).predict(DATA).to_csv())
+
+
+def test_files_that_are_absent_foreign_or_unwritable(saved, tmp_path):
+    with refused("unreadable-file"):
+        gems.load_model(tmp_path / "absent")
+    with refused("damaged-file"):
+        gems.load_model(write(tmp_path, "table.csv", "a,b\n"))
+    (tmp_path / "folder").mkdir()
+    for target in (tmp_path / "absent" / "m", tmp_path / "folder", tmp_path / "table.csv" / "m"):
+        with refused("unwritable"):
+            gems.load_model(saved).save(target)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["folder", "table.csv"]

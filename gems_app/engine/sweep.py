@@ -12,7 +12,7 @@ from gems_app.engine.splits import Split
 from gems_app.methods.candidate import TopGenes
 from gems_app.methods.classifier import Training
 from gems_app.methods.geometry import View, nested_views
-from gems_app.methods.preprocessing import Scaler, Transform
+from gems_app.methods.preprocessing import Scaler, Scaling, Transform
 from gems_app.methods.registry import CLASSIFIERS, RANKERS
 from gems_app.progress import StopFlag
 
@@ -40,11 +40,7 @@ def sweep(
 
     unconverged = 0
     for preprocessing in search.preprocessing:
-        stop.check()
-        matrix = matrices[preprocessing.transform]
-        values = matrix[split.training]
-        scaler = Scaler.fit(values, preprocessing.scaling)
-        values, held_out = scaler.apply(values), scaler.apply(matrix[split.held_out])
+        values, held_out = _scaled(matrices[preprocessing.transform], split, preprocessing.scaling, stop)
         for subset, (view, held_out_view) in _views(search, values, labels, held_out, stop):
             training = Training(view, labels, len(present), stop)
             for name, settings in search.settings.items():
@@ -55,6 +51,15 @@ def sweep(
                 scores[block, :, present] = classifier.score(fit.arrays, settings, held_out_view, len(present))
                 unconverged += fit.unconverged
     return Sweep(scores, unconverged)
+
+
+def _scaled(matrix: Floats, split: Split, scaling: Scaling, stop: StopFlag) -> tuple[Floats, Floats]:
+    stop.check()
+    training = matrix[split.training]
+    stop.check()
+    scaler = Scaler.fit(training, scaling)
+    stop.check()
+    return scaler.apply(training), scaler.apply(matrix[split.held_out])
 
 
 def _views(

@@ -28,7 +28,7 @@ def _figure(width: float, height: float) -> Figure:
 def performance_figure(study: Study) -> Figure:
     results = procedures(study)
     figure = _figure(8.5, 1.7 + 0.5 * len(results))
-    accuracy_axes, rci_axes = figure.subplots(1, 2, sharey=True)
+    accuracy_axes, rci_axes = figure.subplots(1, 2, sharey=True, gridspec_kw={"wspace": 0.08})
     for place, result in enumerate(results.values()):
         colour, (low, high) = MUTED if place else ACCENT, result.accuracy_interval
         accuracy_axes.plot([low, high], [place, place], color=colour, linewidth=2, clip_on=False)

@@ -31,6 +31,8 @@ def reading(path: Path) -> Iterator[None]:
 
 def decode(content: bytes, name: str) -> tuple[str, str]:
     """The text, and the name of its encoding."""
+    if not content:
+        raise refusal("empty-file", f'"{name}" is empty.')
     decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
     text = decoded.unicode_markup
     if text is None or "\0" in text or decoded.contains_replacement_characters:

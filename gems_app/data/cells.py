@@ -47,12 +47,12 @@ class Cells:
         block = np.ix_(rows, columns)
         if len(strays := np.argwhere(self.is_text[block])):
             row, column = rows[strays[0, 0]], columns[strays[0, 1]]
-            others = f" So do {counted(len(strays) - 1, 'more cell')}." if len(strays) > 1 else ""
+            others = f" In all, {len(strays):,} such cells hold text." if len(strays) > 1 else ""
             raise refusal(
                 "text-among-numbers",
                 f'In "{self.file_name}", line {self._lines[row]:,} holds "{self.row(row)[column]:.60}" '
                 f'in column {column + 1:,} ("{self.header[column]:.60}"), where a number should be.{others}',
-                "Correct the cell, or empty it to mark the value as missing.",
+                "Correct the cell, or empty it to mark the value as missing. Remove a column that holds no expression.",
             )
         return self.numbers[block]
 

@@ -1,5 +1,6 @@
 """What must be said about a Dataset before a model is built on it. An error stops the run."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -31,6 +32,7 @@ def check(data: Dataset) -> list[Problem]:
         *check_values(used),
         *_check_missing(used),
         *_check_repeats(data),
+        *_check_gene_names(data),
         *_check_genes_for_the_class(used, labels.dropna()),
     ]
 
@@ -86,12 +88,13 @@ def _check_classes(data: Dataset, labels: "pd.Series[str]") -> Iterator[Problem]
     if lone := [name for name in sizes if patients[name] == 1]:
         unit = "sample" if all(sizes[name] == 1 for name in lone) else "patient"
         subject = f"Class {quoted(lone)} has" if len(lone) == 1 else f"Classes {quoted(lone)} each have"
+        leave_out = Answer(f"Leave out {quoted(lone)}", "leave_out_classes", (*data.left_out_classes, *lone))
         yield Problem(
             "class-too-small",
             "error",
             f"{subject} 1 {unit}, too few to learn from.",
             "Merge such a class with another in the file, or leave it out.",
-            (Answer(f"Leave out {quoted(lone)}", "leave_out_classes", (*data.left_out_classes, *lone)),),
+            (leave_out,) if len(sizes) - len(lone) >= 2 else (),
         )
     if small := [name for name in sizes if 1 < patients[name] < SMALL_CLASS]:
         subject = f"Class {quoted(small)} has" if len(small) == 1 else f"Classes {quoted(small)} each have"
@@ -145,6 +148,15 @@ def _check_repeats(data: Dataset) -> Iterator[Problem]:
                 "Unless each patient's samples are held out together, the estimate may be too high.",
                 (Answer(f'Keep samples together by "{name}"', "group_column", str(name)),),
             )
+
+
+def _check_gene_names(data: Dataset) -> Iterator[Problem]:
+    """A few phrases among many ids are likely to be clinical measurements, which can give the class away."""
+    genes = data.expression.columns
+    phrases = [gene for gene in genes if re.search(r"[^\W\d] [^\W\d]|\(", gene)]
+    if 0 < len(phrases) <= min(20, len(genes) / 5):
+        message = f"Taken as genes, though their names are unlike the others': {quoted(phrases)}."
+        yield Problem("unlike-genes", "warning", message, "If they are not genes, remove them from the file.")
 
 
 def _check_genes_for_the_class(table: pd.DataFrame, labels: "pd.Series[str]") -> Iterator[Problem]:

@@ -1,41 +1,37 @@
 """A matrix in delimited text: which cells are ids, which describe samples or genes, and which are values."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from gems_app.arrays import Bools, Ints
-from gems_app.data import id_columns, names
+from gems_app.arrays import Bools, Floats, Ints
+from gems_app.data import id_columns, names, unreadable
 from gems_app.data.cells import Cells, read_cells
-from gems_app.data.header import Table, find_table
+from gems_app.data.header import find_table
 from gems_app.data.matrix import Matrix
 from gems_app.data.names import heading
-from gems_app.data.numbers import looks_numeric
 from gems_app.data.options import ReadOptions
 from gems_app.data.orientation import WEAK_REASONS, LabelHints, orientation
-from gems_app.data.text import TextFile, unknown_format
+from gems_app.data.text import TextFile
 from gems_app.problems import counted, quoted, refusal
 from gems_app.progress import StopFlag
 
-# Text formats with rules of their own, which would be misread as plain tables.
-LOOKALIKES = {
-    "an ARFF file": r"^@relation\s",
-    "a RES file": r"\ADescription\tAccession\t[^\t]+\t\t",
-    "an Orange table": r"\A.*\n(?:[^\t\n]*\t){0,20}(?:c|continuous)\t(?:c|continuous)\t",
-}
-
 
 def read_delimited(file: TextFile, options: ReadOptions, hints: LabelHints, stop: StopFlag) -> Matrix:
-    _refuse_lookalikes(file)
+    unreadable.refuse_lookalikes(file)
     table = find_table(file)
-    _refuse_lack_of_header(table)
+    unreadable.refuse_lack_of_header(table)
     cells = read_cells(table, options.decimal, stop)
-    _refuse_shifted_header(cells)
+    unreadable.refuse_shifted_header(cells)
+    unreadable.refuse_long_format(cells)
     samples_in, reason = orientation(cells, options, hints)
-    about_samples = names.ABOUT_SAMPLES | {heading(name) for name in options.named_columns}
+    named = {heading(name) for name in options.named_columns}
+
+    def about_samples(name: str) -> bool:
+        return names.is_about_samples(name) or heading(name) in named
+
     if samples_in == "rows":
         matrix = _samples_in_rows(cells, about_samples, hints)
     else:
@@ -52,48 +48,18 @@ def read_delimited(file: TextFile, options: ReadOptions, hints: LabelHints, stop
     return replace(matrix, reading=reading, orientation_is_a_guess=reason in WEAK_REASONS)
 
 
-def _refuse_lookalikes(file: TextFile) -> None:
-    head = "".join(file.head())
-    for kind, pattern in LOOKALIKES.items():
-        if re.search(pattern, head, re.IGNORECASE | re.MULTILINE):
-            raise unknown_format(file.name, kind)
-
-
-def _refuse_lack_of_header(table: Table) -> None:
-    """Whole numbers can be ids. Fractions, negative numbers and many repeats are a row of values."""
-    cells = [cell for cell in table.header.cells[1:] if cell]
-    numeric = [cell for cell in cells if looks_numeric(cell)]
-    unlike_ids = not all(cell.isdecimal() for cell in numeric) or len(set(numeric)) < 0.9 * len(numeric)
-    corner = table.header.cells[0]
-    is_headed = not corner or heading(corner) in names.ID_HEADINGS
-    if 2 * len(numeric) > len(cells) and (unlike_ids or looks_numeric(corner)) and not is_headed:
-        raise refusal(
-            "no-header",
-            f'Line {table.header.line} of "{table.file_name}" holds numbers where the names of samples or genes '
-            "should be.",
-            'Add a header row that begins with "gene" or "sample".',
-        )
-
-
-def _refuse_shifted_header(cells: Cells) -> None:
-    """R's short header, once a spreadsheet has padded it, would give every column its neighbour's name."""
-    last = np.flatnonzero(~cells.is_padding)[-1]
-    if cells.header[0] and not cells.header[last] and not np.isnan(cells.numbers[:, last]).all():
-        message = f'In "{cells.file_name}", the last column has values but no name, so the header may be shifted.'
-        raise refusal("shifted-header", message, "Give every column a name, the column of ids included.")
-
-
-def _samples_in_columns(cells: Cells, about_samples: Collection[str]) -> Matrix:
-    describing = _describing_columns(cells, names.ABOUT_GENES)
+def _samples_in_columns(cells: Cells, about_samples: Callable[[str], bool]) -> Matrix:
+    describing = _describing_columns(cells, lambda name: heading(name) in names.ABOUT_GENES)
     describing[0] |= id_columns.first_column_holds_gene_ids(cells)
     id_column = id_columns.gene_id_column(cells, np.flatnonzero(describing).tolist())
     ids = [""] * len(cells.numbers) if id_column is None else cells.column(id_column)
     sample_columns = np.flatnonzero(~describing & ~cells.is_padding)
 
     # Rows about the samples are known by name anywhere, and by their text at the top or the bottom.
-    is_about = np.array([heading(name) in about_samples for name in ids])
+    is_about = np.array([about_samples(name) for name in ids])
     is_filler = _is_filler(cells, ids, sample_columns)
-    is_wordy = _mostly_text(cells, sample_columns) & (len(sample_columns) > 1)
+    is_wordy = _are_text(cells.is_text[:, sample_columns], cells.numbers[:, sample_columns], axis=1)
+    is_wordy &= len(sample_columns) > 1
     is_edge = is_wordy | is_about | is_filler
     is_about |= is_wordy & (np.logical_and.accumulate(is_edge) | np.logical_and.accumulate(is_edge[::-1])[::-1])
     gene_rows = np.flatnonzero(~is_about & ~is_filler)
@@ -117,7 +83,7 @@ def _samples_in_columns(cells: Cells, about_samples: Collection[str]) -> Matrix:
     )
 
 
-def _samples_in_rows(cells: Cells, about_samples: Collection[str], hints: LabelHints) -> Matrix:
+def _samples_in_rows(cells: Cells, about_samples: Callable[[str], bool], hints: LabelHints) -> Matrix:
     describing = _describing_columns(cells, about_samples)
     describing[0] |= id_columns.first_column_holds_sample_ids(cells, hints)
     gene_columns = np.flatnonzero(~describing & ~cells.is_padding)
@@ -151,15 +117,16 @@ def _is_filler(cells: Cells, ids: Sequence[str], value_columns: Ints) -> Bools:
     )
 
 
-def _describing_columns(cells: Cells, known_headings: Collection[str]) -> Bools:
-    n_numbers = (~np.isnan(cells.numbers)).sum(axis=0)
-    is_known = np.array([heading(name) in known_headings for name in cells.header])
-    describing: Bools = is_known | (cells.is_text.sum(axis=0) > n_numbers)
+def _describing_columns(cells: Cells, is_known: Callable[[str], bool]) -> Bools:
+    describing: Bools = _are_text(cells.is_text, cells.numbers, axis=0) | np.array(list(map(is_known, cells.header)))
+    # Ids may be a mixture of words and whole numbers.
+    describing[0] |= cells.is_text[:, 0].any() and not (cells.numbers[:, 0] % 1 > 0).any()
     return describing
 
 
-def _mostly_text(cells: Cells, columns: Ints) -> Bools:
-    wordy: Bools = cells.is_text[:, columns].sum(axis=1) > (~np.isnan(cells.numbers))[:, columns].sum(axis=1)
+def _are_text(is_text: Bools, numbers: Floats, axis: int) -> Bools:
+    """Text with a real share of numbers is a measurement with gaps such as "<0.1", and must not vanish."""
+    wordy: Bools = is_text.sum(axis=axis) > 10 * (~np.isnan(numbers)).sum(axis=axis)
     return wordy
 
 
@@ -177,4 +144,5 @@ def _where_ids_are(noun: str, cells: Cells, column: int | None) -> str:
 
 
 def _set_aside(noun: str, role: str, headings: Sequence[str]) -> list[str]:
+    headings = [name for name in headings if name]
     return [f"Not taken as {role}: {counted(len(headings), noun)} ({quoted(headings)})."] if headings else []

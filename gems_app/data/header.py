@@ -31,8 +31,12 @@ def find_table(file: TextFile) -> Table:
     line, cells = head[place]
     if len(cells) == width - 1 and heading(cells[0]) not in GENE_HEADINGS:
         cells = ["", *cells]  # R writes no heading above the row names
-    below = (row for row in chain(head[place + 1 :], rows) if not (_is_comment(row) and row.reach == 1))
-    return Table(file.name, separator, Row(line, [cell.strip() for cell in cells]), below, place)
+    classes = []
+    if place and heading(cells[0]) in GENE_HEADINGS and _holds_classes(head[place - 1], width):
+        line_above, (corner, *labels) = head[place - 1]
+        classes = [Row(line_above, [corner.strip() or "class", *labels])]
+    below = (row for row in chain(classes, head[place + 1 :], rows) if not (_is_comment(row) and row.reach == 1))
+    return Table(file.name, separator, Row(line, [cell.strip() for cell in cells]), below, place - len(classes))
 
 
 def _width(head: Sequence[Row]) -> int:
@@ -46,6 +50,12 @@ def _is_comment(row: Row) -> bool:
     return row.cells[0].lstrip().startswith(("#", "!"))
 
 
+def _holds_classes(row: Row, width: int) -> bool:
+    """People often put the classes in a row above the samples' names."""
+    labels = [cell.strip() for cell in row.cells[1:width]]
+    return not _is_comment(row) and row.reach == width and all(labels) and 1 < len(set(labels)) < len(labels)
+
+
 def _is_header(row: Row, below: Sequence[Row], width: int) -> bool:
     if not below:
         return True
@@ -53,8 +63,8 @@ def _is_header(row: Row, below: Sequence[Row], width: int) -> bool:
         return row.reach >= width > 1 and not _is_comment(below[0]) and not _could_be_header(below)
     if row.reach >= width:
         corner, next_corner = heading(row.cells[0]), heading(below[0].cells[0])
-        is_title = bool(corner) and corner not in ID_HEADINGS and next_corner in ID_HEADINGS
-        return not (is_title and _could_be_header(below))
+        is_title = (bool(corner) or _holds_classes(row, width)) and corner not in ID_HEADINGS
+        return not (is_title and next_corner in ID_HEADINGS and _could_be_header(below))
     # A short row is R's header, a header that lacks some names, or a title.
     return (row.reach == width - 1 or 2 * row.reach > width) and not _could_be_header(below)
 

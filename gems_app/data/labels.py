@@ -13,12 +13,13 @@ from gems_app.data.names import (
     SAMPLE_HEADINGS,
     heading,
     loose,
+    made_unique,
     match_names,
 )
 from gems_app.data.options import ReadOptions
 from gems_app.data.orientation import LabelHints
 from gems_app.data.text import TextFile
-from gems_app.problems import Problem, Severity, counted, quoted, refusal
+from gems_app.problems import Answer, Problem, Severity, counted, quoted, refusal
 
 
 @dataclass(frozen=True)
@@ -35,24 +36,20 @@ class LabelFile(Protocol):
 
 
 def open_labels(file: TextFile, options: ReadOptions) -> LabelFile:
-    return ClsFile(file, options) if is_cls(file) else LabelSheet(file)
+    return ClsFile(file, options) if is_cls(file) else LabelSheet(file, options.label_id_column)
 
 
-def _by_position(name: str, columns: list[Column], matrix: Matrix, severity: Severity) -> Joined:
-    n_labels, samples = len(columns[0][1]), matrix.samples
-    if n_labels != len(samples):
+def _by_position(name: str, n_labels: int, matrix: Matrix, severity: Severity) -> Problem:
+    """The notice that labels are paired by position, if their number allows it."""
+    if n_labels != len(matrix.values):
         raise refusal(
             "label-count",
             f'"{name}" has {counted(n_labels, "label")} and no ids to match, but the matrix has '
-            f"{counted(len(samples), 'sample')}.",
+            f"{counted(len(matrix.values), 'sample')}.",
             "Check that the two files belong together.",
         )
     message = f'The labels in "{name}" were paired with the samples by position, not by name.'
-    return Joined(
-        columns,
-        [],
-        [Problem("joined-by-position", severity, message, "Check that both are in the same order.")],
-    )
+    return Problem("joined-by-position", severity, message, "Check that both are in the same order.")
 
 
 @dataclass(frozen=True)
@@ -64,16 +61,16 @@ class ClsFile:
         return LabelHints(counts=[count_in_cls(self.file)])
 
     def join(self, matrix: Matrix) -> Joined:
+        notice = _by_position(self.file.name, count_in_cls(self.file), matrix, "info")
         labels, meaning = read_cls(self.file, self.options.cls_order, matrix.samples)
-        joined = _by_position(self.file.name, [("class", labels)], matrix, "info")
-        return Joined(joined.columns, [meaning] if meaning else [], joined.problems)
+        return Joined([("class", labels)], [meaning] if meaning else [], [notice])
 
 
 class LabelSheet:
     """A table with a row for each sample. Any of its columns may hold the ids."""
 
-    def __init__(self, file: TextFile) -> None:
-        self._name = file.name
+    def __init__(self, file: TextFile, id_column: str | None) -> None:
+        self._name, self._id_column = file.name, id_column
         table = find_table(file)
         header, width = table.header.cells, len(table.header.cells)
         self._rows = [header]
@@ -94,11 +91,10 @@ class LabelSheet:
         samples = matrix.samples
         columns = list(zip(*self._rows, strict=True))
         matches = [match_names(samples, column) for column in columns]
-        key = max(range(len(columns)), key=lambda place: len(matches[place]))
-        if len(match_names(samples, self._rows[0])) > max(len(matches[key]), 1):  # samples run across the sheet
+        if len(match_names(samples, self._rows[0])) > max(*map(len, matches), 1):  # samples run across the sheet
             self._rows = [list(column) for column in columns]
             return self.join(matrix)
-        if matches[key] and _could_be_ids(columns[key]):
+        if (key := self._key(columns, matches)) is not None:
             return self._by_id(samples, key, matches[key])
         if matrix.sample_ids and (ids := next(filter(_could_be_ids, columns), None)) and self._has_id_column():
             raise refusal(
@@ -108,7 +104,29 @@ class LabelSheet:
                 "Give the samples the same ids in both files.",
             )
         has_header = len(self._rows) != len(samples) or any(heading(cell) in ABOUT_SAMPLES for cell in self._rows[0])
-        return _by_position(self._name, self._columns(self._rows[has_header:], has_header), matrix, "warning")
+        notice = _by_position(self._name, len(self._rows) - has_header, matrix, "warning")
+        return Joined(self._columns(self._rows[has_header:], has_header), [], [notice])
+
+    def _key(self, columns: list[tuple[str, ...]], matches: list[dict[str, str]]) -> int | None:
+        """The column that names the samples. Where ids are numbers, a row number or an age matches them too."""
+        header = made_unique(self._rows[0])
+        keys = [place for place, column in enumerate(columns) if matches[place] and _could_be_ids(column)]
+        answers = [Answer(f'Use "{header[key]}"', "label_id_column", header[key]) for key in keys]
+        if self._id_column is not None:
+            if named := [key for key in keys if heading(header[key]) == heading(self._id_column)]:
+                return named[0]
+            message = f'"{self._name}" has no column called "{self._id_column}" that names the matrix\'s samples.'
+            raise refusal("unknown-column", message, answers=answers)
+
+        most = max((len(matches[key]) for key in keys), default=0)
+        keys = sorted((key for key in keys if 2 * len(matches[key]) > most), key=lambda key: -len(matches[key]))
+        headed = [key for key in keys if heading(header[key]).startswith("sample")]
+        keys = headed or [key for key in keys if heading(header[key]) in SAMPLE_HEADINGS] or keys
+        rows_of = [{sample: columns[key].index(name) for sample, name in matches[key].items()} for key in keys]
+        if any(not other.items() <= rows_of[0].items() for other in rows_of[1:]):
+            message = f'Several columns of "{self._name}" could hold the samples\' ids, and they disagree.'
+            raise refusal("ambiguous-ids", message, "Say which one does.", answers)
+        return keys[0] if keys else None
 
     def _has_id_column(self) -> bool:
         """A column that is headed as ids, or whose names never repeat."""

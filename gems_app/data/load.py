@@ -30,6 +30,7 @@ def load(
     group_column: str | None = None,
     batch_column: str | None = None,
     split_column: str | None = None,
+    label_id_column: str | None = None,
     samples_in: Orientation | None = None,
     decimal: DecimalMark | None = None,
     cls_order: ClsOrder | None = None,
@@ -44,6 +45,8 @@ def read_dataset(path: Path, options: ReadOptions, stop: StopFlag) -> Dataset:
     label_text = options.labels and TextFile.of(options.labels.name, read_bytes(options.labels))
     label_file = label_text and open_labels(label_text, options)
     matrix = _read_matrix(path, options, label_file.hints() if label_file else LabelHints(), stop)
+    if not label_file:
+        matrix = matrix.with_repeated_ids_as_classes()
     joined = label_file.join(matrix) if label_file else Joined([], [])
 
     annotations = annotation_table([*joined.columns, *matrix.annotations], matrix.samples)

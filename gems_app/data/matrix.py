@@ -1,7 +1,7 @@
 """What a reader of any format returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gems_app.arrays import Floats
 from gems_app.data.names import numbered_samples
@@ -24,3 +24,15 @@ class Matrix:
     def samples(self) -> list[str]:
         numbered = numbered_samples(len(self.values))
         return [name or number for name, number in zip(self.sample_ids or numbered, numbered, strict=True)]
+
+    def with_repeated_ids_as_classes(self) -> "Matrix":
+        """A header such as `Tumour, Tumour, Tumour, Normal, ...` names classes and not samples."""
+        names = self.samples
+        if self.annotations or not 2 <= len(set(names)) <= len(names) / 3:
+            return self
+        return replace(
+            self,
+            sample_ids=[f"{name} ({number})" for number, name in enumerate(names, start=1)],
+            annotations=[("class", names)],
+            reading=[*self.reading, "The samples' names repeat, so they are taken as the classes."],
+        )

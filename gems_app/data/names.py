@@ -22,15 +22,32 @@ GENE_HEADINGS = _set_of(
 )
 ID_HEADINGS = GENE_HEADINGS | SAMPLE_HEADINGS
 DESCRIPTION_HEADINGS = _set_of("description genedescription title genetitle")
+SUMMARY_HEADINGS = _set_of(
+    "total totals grandtotal sum mean average avg median sd std stdev stddev sem variance basemean aveexpr "
+    "foldchange logfc log2fc log2foldchange pvalue pval padj adjpval fdr qvalue"
+)
+CLINICAL_WORDS = _set_of(
+    "age sex gender bmi stage grade size weight purity rin survival os pfs dfs rfs followup time days months years "
+    "event status batch"
+)
+DESIGN_HEADINGS = _set_of("batch split fold")
 # These often hold numbers, but never expression values.
-ABOUT_SAMPLES = CLASS_HEADINGS | SAMPLE_HEADINGS | _set_of("batch split fold age sex gender stage grade")
-ABOUT_GENES = GENE_HEADINGS | DESCRIPTION_HEADINGS | _set_of("chr chromosome start end strand length")
-SUMMARY_HEADINGS = _set_of("total totals grandtotal sum mean average median")
+ABOUT_SAMPLES = CLASS_HEADINGS | SAMPLE_HEADINGS | DESIGN_HEADINGS | CLINICAL_WORDS
+ABOUT_GENES = GENE_HEADINGS | DESCRIPTION_HEADINGS | SUMMARY_HEADINGS
+ABOUT_GENES |= _set_of("identifier chr chromosome start end strand length min max")
 HTSEQ_COUNTERS = _set_of("__no_feature __ambiguous __too_low_aQual __not_aligned __alignment_not_unique")
 
 
 def heading(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def is_about_samples(name: str) -> bool:
+    """Whether a heading such as "Class" or "Age (years)" marks something other than a gene."""
+    words = re.findall(r"[^\W_]+", name.casefold())
+    # A longer phrase may be a gene's full name; one that ends in a number may be its symbol, as OS-9 is.
+    is_clinical = len(words) <= 3 and not CLINICAL_WORDS.isdisjoint(words) and not words[-1].isdecimal()
+    return is_clinical or "".join(words) in ABOUT_SAMPLES
 
 
 def loose(name: str) -> str:

@@ -18,6 +18,7 @@ class ReadOptions(Value):
     group_column: str | None = None
     batch_column: str | None = None
     split_column: str | None = None
+    label_id_column: str | None = None
     samples_in: Orientation | None = None
     decimal: DecimalMark | None = None
     cls_order: ClsOrder | None = None

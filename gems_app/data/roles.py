@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from gems_app.data.matrix import Column
-from gems_app.data.names import ABOUT_SAMPLES, CLASS_HEADINGS, heading, made_unique
+from gems_app.data.names import CLASS_HEADINGS, DESIGN_HEADINGS, SAMPLE_HEADINGS, heading, made_unique
 from gems_app.problems import Answer, quoted, refusal
 
 # "None" is not here: it is a real class in some studies.
@@ -51,7 +51,7 @@ def obvious_class_column(annotations: pd.DataFrame) -> str | None:
     """The one column that is headed as a class or, failing that, the one that could be a class at all."""
     headed = [name for name in annotations.columns if heading(name) in CLASS_HEADINGS]
     plainly_headed = [name for name in headed if heading(name) in ("class", "label")]
-    others = [name for name in annotations.columns if heading(name) not in ABOUT_SAMPLES]
+    others = [name for name in annotations.columns if heading(name) not in SAMPLE_HEADINGS | DESIGN_HEADINGS]
     possible = others if len(others) == 1 else [name for name in class_candidates(annotations) if name in others]
     choices = plainly_headed or headed or possible
     return choices[0] if len(choices) == 1 else None

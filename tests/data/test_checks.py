@@ -59,6 +59,12 @@ def test_a_code_for_the_class_among_the_genes_is_noticed_and_offered():
     assert [answer.value for answer in only_problem(dataset(values)).answers] == ["g59"]
 
 
+def test_a_phrase_among_the_gene_ids_is_pointed_out():
+    data = dataset(*simulate())
+    renamed = replace(data, expression=data.expression.rename(columns={"g9": "Positive nodes"}))
+    assert '"Positive nodes"' in only_problem(renamed).message
+
+
 def test_repeated_genes_are_averaged_and_repeated_samples_kept_together():
     data = dataset(*simulate())
     renamed = replace(data, expression=data.expression.rename(columns={"g1": "g0"}, index={"s1": "s0"}))

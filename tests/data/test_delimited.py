@@ -67,6 +67,7 @@ VARIANTS = {
     "descriptions": with_column("notes", "p53; guardian", "", "ras", "rb"),
     "descriptions first": with_column("Description", "a", "b", "c", "d", place=0),
     "gene lengths": with_column("Length", "1200", "800", "950", "4000"),
+    "a column of statistics": with_column("log2 FC", "1.2", "-0.8", "0.1", "2", place=4),
     "a row counter": with_column("", "0", "1", "2", "3", place=0),
     "ids last": rows(lambda row: [*row[1:], row[0]]),
     "samples in rows": "".join(
@@ -94,6 +95,8 @@ def test_nearly_ascii_utf8_is_read_as_utf8(name, tmp_path):
         ("id,a,b,Diagnosis\ns1,1,2,0\ns2,3,4,1\ns3,5,6,1\n", {}),
         ("class,a,b\n0,1,2\n1,3,4\n1,5,6\n", {}),
         ("id,a,relapse,b\ns1,1,0,2\ns2,3,1,4\ns3,5,1,6\n", {"class_column": "Relapse"}),
+        (",0,1,1\ngene,s1,s2,s3\na,1,3,5\nb,2,4,6\n", {}),
+        ("id,Age (years),a,b,OS_months,class\ns1,50,1,2,7.5,0\ns2,61,3,4,30,1\ns3,44,5,6,41,1\n", {}),
         ("id,s1,s2,s3\nclass,0,1,1\na,1,3,5\nb,2,4,6\n", {}),
         ("id,s1,s2,s3\na,1,3,5\nb,2,4,6\nrelapse,0,1,1\n", {"class_column": "relapse"}),
     ],
@@ -123,6 +126,17 @@ def test_one_sample_alone(content, tmp_path):
     assert gems.load(write(tmp_path, "m.csv", content)).expression.to_dict("index") == {"P1": {"a": 1.5, "b": 2}}
 
 
+def test_a_header_of_repeated_names_gives_the_classes(tmp_path):
+    data = gems.load(write(tmp_path, "m.csv", "gene,T,T,T,N,N,N\na,1,2,3,4,5,6\n"))
+    assert (list(data.labels), data.n_patients) == (list("TTTNNN"), 6)
+
+
+def test_genes_with_names_like_clinical_ones_stay_genes(tmp_path):
+    genes = ["OS-9", "OS9", "MAX", "RIN1", "survival motor neuron protein"]
+    content = "gene,s1,s2\n" + "".join(f"{gene},1.5,2\n" for gene in genes)
+    assert list(gems.load(write(tmp_path, "m.csv", content)).expression.columns) == genes
+
+
 def test_ids_that_look_like_numbers_stay_text(tmp_path):
     table = gems.load(write(tmp_path, "m.csv", "entrez,001,1\n7157,1.5,2\n4609,3,4\n3845,5,6\n")).expression
     assert (list(table.index), list(table.columns)) == (["001", "1"], ["7157", "4609", "3845"])
@@ -146,6 +160,9 @@ def test_a_comma_that_could_mark_thousands_is_asked_about(tmp_path):
     [
         (CLEAN.replace("7.5", "<0.1"), "text-among-numbers", 'line 4 holds "<0.1" in column 2 ("Zoë 1")'),
         (CLEAN.replace("7.5", "7_5"), "text-among-numbers", '"7_5"'),
+        ("id,a,b,class\ns1,1,<0.1,x\ns2,2,<0.1,y\ns3,3,0.4,y\n", "text-among-numbers", '"<0.1"'),
+        ("Sample,Gene,Value\ns1,a,1\ns1,b,2\ns2,a,3\ns2,b,4\n", "long-format", "each pair"),
+        ("", "empty-file", "empty"),
         ("gene,P1\na,1\nb,2\nc,low\n", "text-among-numbers", '"low"'),
         (CLEAN[:-9], "ragged-row", "Line 5"),
         (CLEAN.replace("8,9", "8,9,10"), "ragged-row", "Line 4"),

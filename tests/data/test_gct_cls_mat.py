@@ -79,7 +79,7 @@ def test_a_cls_with_two_readings_asks(cls_labels):
     [
         ("4 2 1\n# A B\n0 1 1\n", "invalid-cls"),
         ("4 2 1\n# A B\n0 1 2 0\n", "invalid-cls"),
-        ("3 2 1\n# A B\n0 1 1\n", "label-count"),
+        ("3 2 1\n# A B\n1 0 0\n", "label-count"),
         ("#numeric\n#HER2\n0.1 0.2 0.3 0.4\n", "continuous-outcome"),
     ],
 )

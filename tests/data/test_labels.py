@@ -62,6 +62,15 @@ def test_the_labels_settle_the_orientation(load):
     assert list(load(SHEET, matrix=MATRIX.removeprefix("gene")).labels) == EXPECTED
 
 
+def test_row_numbers_are_not_mistaken_for_numbered_samples(load):
+    matrix, rows = "gene,1,2,3,4\ng,1.5,2,3,4\n", "1,4,y\n2,3,y\n3,2,x\n4,1,x\n"
+    assert list(load("No,Sample,class\n" + rows, matrix).labels) == list("xxyy")
+    with refused("ambiguous-ids") as caught:
+        load("No,Chip,class\n" + rows, matrix)
+    assert [answer.value for answer in caught.value.problem.answers] == ["No", "Chip"]
+    assert list(load("No,Chip,class\n" + rows, matrix, label_id_column="Chip").labels) == list("xxyy")
+
+
 def test_a_loose_match_must_be_one_to_one(load):
     labels = load("sample,class\nA_1,x\nb,y\nc,y\n", matrix="gene,a-1,a.1,b,c\ng,1,2,3,4\n").labels
     assert list(labels.isna()) == [True, True, False, False]
@@ -88,11 +97,11 @@ def test_labels_that_do_not_fit_are_refused(load, sheet, code, phrases):
 
 
 def test_between_two_possible_classes_the_user_chooses(load):
-    sheet = "sample,relapse,er\n1a-x,yes,+\nB-2,no,+\nc3,yes,-\nd4,no,-\n"
+    sheet = "sample,relapse,ER status\n1a-x,yes,+\nB-2,no,+\nc3,yes,-\nd4,no,-\n"
     [problem] = Overview.of(load(sheet)).errors
-    assert [answer.value for answer in problem.answers] == ["relapse", "er"]
-    assert list(load(sheet, class_column="ER").labels) == ["+", "+", "-", "-"]
-    with refused("unknown-column", '"relapse", "er"'):
+    assert [answer.value for answer in problem.answers] == ["relapse", "ER status"]
+    assert list(load(sheet, class_column="er_status").labels) == ["+", "+", "-", "-"]
+    with refused("unknown-column", '"relapse", "ER status"'):
         load(sheet, class_column="grade")
 
 

@@ -43,6 +43,8 @@ class DataOptions:
     """The column that names the batch. It is kept out of the genes."""
     split_column: Annotated[str | None, Parameter(name="--split")] = None
     """The column that holds a train/test split. It is kept out of the genes."""
+    label_id_column: Annotated[str | None, Parameter(name="--label-id")] = None
+    """The column of the label sheet that holds the samples' ids."""
     samples_in: Literal["rows", "columns"] | None = None
     """Where the samples are in the matrix."""
     decimal: Literal["point", "comma"] | None = None
@@ -192,7 +194,8 @@ def predict(model: Path, matrix: Path, /, *, out: Path, data: DataOptions = NO_D
     predictor, dataset = load_model(model), data.load(matrix)
     predictions = predictor.predict(dataset)
     write_csv(predictions, out)
-    print(describe_calls(predictions, dataset), f"The calls are in {out}", sep="\n")
+    print(describe_calls(predictions, dataset), *dataset.reading, sep="\n  ")
+    print(f"The calls are in {out}")
 
 
 @app.command

@@ -5,6 +5,8 @@ from collections.abc import Callable
 import pandas as pd
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from gems_app.engine.study import Study
@@ -12,6 +14,16 @@ from gems_app.gui import dialogs
 from gems_app.gui.table_view import TableView
 from gems_app.gui.widgets import button, column, label, row
 from gems_app.report.figures import FORMATS, save_figure
+
+
+class _Canvas(FigureCanvasQTAgg):
+    """Takes the room that there is, and leaves the mouse wheel to the page."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.minimumWidth(), self.minimumHeight())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
 
 
 class ResultTab(QWidget):
@@ -47,9 +59,9 @@ class FigureTab(ResultTab):
         if self.canvas:
             self.canvas.hide()
             self.canvas.deleteLater()
-        self.canvas = FigureCanvasQTAgg(self._draw(study))
+        self.canvas = _Canvas(self._draw(study))  # type: ignore[no-untyped-call]
         self.canvas.setAccessibleName(self._stem)
-        self.canvas.setMinimumSize(600, max(240, 15 * len(study.classes) + 110))
+        self.canvas.setMinimumSize(600, max(240, 14 * len(study.classes) + 90))
         self._layout.insertWidget(0, self.canvas, stretch=1)
 
     def _save(self) -> None:

@@ -33,6 +33,7 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("GEMS")
         self.resize(1180, 670)
+        self.setMinimumSize(1000, 560)
         self.step = Step.START
         self.pages: dict[Step, Page] = {}
         self.wizard: Wizard | None = None
@@ -44,6 +45,8 @@ class Window(QMainWindow):
         self.reason = label(role="hint")
         self.back = button("Back", lambda: self.go_to(self._neighbour(-1)))
         self.next = button("Next", lambda: self.go_to(self._neighbour(+1)), "primary")
+        self.back.setShortcut("Alt+B")
+        self.next.setShortcut("Alt+N")
         controls = row(self.reason, self.back, self.next)
         controls.setStretch(0, 1)
         self._footer = frame(controls, "footer", margin=12)
@@ -79,7 +82,7 @@ class Window(QMainWindow):
         self.step = step
         self._stack.setCurrentWidget(self.pages[step])
         self._refresh_page()
-        if not self.next.hasFocus():
+        if not (self.next.hasFocus() and self.next.isEnabled()):
             self.pages[step].setFocus()
 
     @Slot()
@@ -115,11 +118,10 @@ class Window(QMainWindow):
             self.wizard.presets.setVisible(self.step in BUILDING[1:-2])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._is_closing and self.wizard and self.wizard.workspace.has_unsaved_study:
-            question = "Neither the model nor the results have been saved. Close GEMS and lose them?"
-            if not dialogs.confirm(self, question, "Close without saving"):
-                event.ignore()
-                return
+        losses = " ".join(filter(None, (page.loss_on_closing() for page in self.pages.values())))
+        if losses and not self._is_closing and not dialogs.confirm(self, f"{losses} Close GEMS anyway?", "Close"):
+            event.ignore()
+            return
         # Destroying a running QThread aborts the process. The last one to end brings `_update` back here.
         self._is_closing = True
         self.setEnabled(False)

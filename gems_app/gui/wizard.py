@@ -24,7 +24,7 @@ class Wizard(QObject):
         super().__init__(parent)
         self.workspace = workspace = Workspace(self)
         self.presets = PresetChooser(workspace)
-        data, export, apply = DataPage(workspace), ExportPage(workspace), ApplyPage()
+        data, export, apply = DataPage(workspace), ExportPage(workspace), ApplyPage(workspace)
         self.pages: dict[Step, Page] = {
             Step.DATA: data,
             Step.PREPROCESSING: PreprocessingPage(workspace),
@@ -39,7 +39,7 @@ class Wizard(QObject):
         start.example_wanted.connect(data.load_example)
         start.own_data_wanted.connect(data.clear_example)
         data.example_loaded.connect(apply.offer_example)
-        export.apply_wanted.connect(apply.use_model)
+        export.apply_wanted.connect(apply.forget_model_file)
         for page in self.pages.values():
             if isinstance(page, PlanPage):
                 self.presets.plan_replaced.connect(page.reset)

@@ -64,6 +64,7 @@ def confusion_figure(study: Study) -> Figure:
     shares = counts / counts.sum(axis=1, keepdims=True)
     side = 4 + 0.22 * n_classes
     figure = _figure(side + 1.5, side)
+    figure.set_layout_engine("compressed")
     axes = figure.subplots()
     image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="equal" if n_classes <= 6 else "auto")
     size = float(np.clip(110 / n_classes, 6, 10))

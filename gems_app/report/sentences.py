@@ -12,6 +12,7 @@ from gems_app.engine.study import Study
 from gems_app.methods.registry import CLASSIFIERS, RANKERS
 from gems_app.model.model import Model
 from gems_app.problems import counted, quoted
+from gems_app.report.tables import actual_classes
 
 LARGEST_LOGARITHM = 50
 
@@ -24,6 +25,12 @@ def listed(items: Iterable[object], conjunction: str = "or") -> str:
 def describe_data(overview: Overview) -> str:
     classes = f", {counted(len(overview.classes), 'class', 'classes')}" if overview.classes else ""
     return f"{counted(overview.samples, 'sample')}, {counted(overview.genes, 'gene')}{classes}"
+
+
+def describe_patients(data: Dataset) -> str:
+    if data.group_column:
+        return f'{data.n_patients:,}, named by "{data.group_column}"; each one\'s samples are held out together'
+    return "each sample is taken to be from a different patient"
 
 
 def describe_values(data: Dataset) -> str:
@@ -92,8 +99,9 @@ def describe_calls(predictions: pd.DataFrame, data: Dataset) -> str:
     sentences = [f"{counted(len(predictions), 'sample')} classified: {counts}."]
     if flagged := int((predictions["note"] != "").sum()):
         sentences.append(f"Read the note beside {counted(flagged, 'sample')}.")
-    if data.labels is not None and (known := data.labels.count()):
-        agreeing = (predictions["predicted"].to_numpy(dtype=object) == data.labels.to_numpy()).sum()
+    if (actual := actual_classes(predictions, data)) is not None:
+        known = actual.count()
+        agreeing = (predictions["predicted"].to_numpy(dtype=object) == actual.to_numpy()).sum()
         sentences.append(f'{agreeing} of {known} calls agree with "{data.class_column}".')
     return " ".join(sentences)
 

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gems_app.data.dataset import Dataset
 from gems_app.engine.study import HeldOut, Study
 from gems_app.files import replacing
 from gems_app.methods.registry import CLASSIFIERS
 from gems_app.model.model import Model, probability_columns
+from gems_app.model.predictor import LinearRule
 from gems_app.stats.metrics import sensitivities
 
 # A signed number, or a sign alone (as in a receptor status), is no formula.
@@ -71,10 +73,24 @@ def choices_table(study: Study) -> pd.DataFrame:
 
 
 def gene_table(model: Model) -> pd.DataFrame:
-    table = pd.DataFrame({"gene": model.genes})
+    """The final model's genes: by rank if they were selected, or else by weight if the model is linear."""
+    table, rule = pd.DataFrame({"gene": model.genes}), model.predictor.rule
+    if isinstance(rule, LinearRule):
+        sizes = np.abs(rule.weights).max(axis=1)
+        table["relative weight"] = sizes / (sizes.max() or 1)
     if model.predictor.candidate.subset:
         table.insert(0, "rank", range(1, len(table) + 1))
+    elif isinstance(rule, LinearRule):
+        table = table.sort_values("relative weight", ascending=False, kind="stable")
     return table
+
+
+def actual_classes(predictions: pd.DataFrame, data: Dataset) -> "pd.Series[str] | None":
+    """The new samples' own classes, if the file has any and the model didn't have to turn it round."""
+    labels = data.labels
+    if labels is None or not labels.count():
+        return None
+    return labels if list(labels.index) == list(predictions["sample"]) else None
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

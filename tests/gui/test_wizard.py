@@ -131,6 +131,30 @@ def test_results_are_never_shown_for_other_data_or_another_plan(user, matrix, tm
     assert len(user.page.tabs.currentWidget().study.samples) == 18
 
 
+def test_the_model_just_built_is_never_an_earlier_one(user, matrix, tmp_path):
+    user.load(matrix)
+    user.run()
+    user.go_to(Step.APPLY)
+    user.type(user.page.samples_file.edit, matrix)
+    user.wait_until(user.page.calls.isVisible)
+
+    user.load(write_table(tmp_path / "other.csv", dataset(*simulate((9, 9)), names="XY")))
+    user.go_to(Step.APPLY)
+    assert not user.page.calls.isVisible()
+    user.run()
+    user.go_to(Step.APPLY)
+    user.wait_until(user.page.calls.isVisible)
+    assert set(user.page.calls.table["predicted"]) <= {"X", "Y"}
+
+
+def test_a_corrected_file_can_be_read_again(user, matrix, tmp_path):
+    user.load(path := write(tmp_path, "mended.csv", "not a table"))
+    path.write_bytes(matrix.read_bytes())
+    user.click(user.page.reread)
+    user.wait_for_reading()
+    assert user.window.next.isEnabled()
+
+
 def test_a_bad_setting_blocks_the_way_and_says_why(user, matrix):
     user.load(matrix)
     user.go_to(Step.GENES)
@@ -179,6 +203,15 @@ def test_closing_during_a_run_waits_for_the_worker_to_stop(user, matrix):
     user.wait_until(lambda: not user.window.isVisible())
     assert not user.page.worker.has_threads
     assert user.workspace.study is None
+
+
+def test_closing_asks_before_it_discards_a_long_run(user, matrix, monkeypatch):
+    start_long_run(user, matrix)
+    with monkeypatch.context() as patch:
+        patch.setattr(run_page, "WORTH_ASKING_SECONDS", 0)
+        user.answering("Cancel")
+        assert not user.window.close()
+    assert user.page.worker.is_busy
 
 
 def test_unsaved_results_are_not_lost_or_overwritten_without_asking(user, matrix, tmp_path):

@@ -34,6 +34,11 @@ def test_the_confusion_figure_has_actual_classes_in_rows(study):
         assert int(text.get_text()) == ((calls["actual"] == actual) & (calls["predicted"] == predicted)).sum()
 
 
+def test_an_unselected_linear_model_lists_its_weightiest_genes_first():
+    model = gems.run(dataset(*simulate(effect=5)), gems.preset("quick", genes=["all"])).model
+    assert set(tables.gene_table(model)["gene"][:9]) == {f"g{gene}" for gene in range(9)}
+
+
 def test_a_figure_is_saved_only_in_a_known_format(study, tmp_path):
     with refused("unknown-format"):
         figures.save_figure(figures.performance_figure(study), tmp_path / "figure.doc")

@@ -15,27 +15,32 @@ from gems_app.gui.pages.page import Page
 from gems_app.gui.problem_list import ProblemList
 from gems_app.gui.table_view import TableView
 from gems_app.gui.widgets import Facts, button, column, form, frame, label, row
+from gems_app.gui.workspace import Workspace
 from gems_app.model.model import Model, load_model
 from gems_app.problems import Answer, Problem
 from gems_app.progress import Monitor
 from gems_app.report.sentences import describe_calls, describe_model
+from gems_app.report.tables import actual_classes
 
 MODEL_PLACEHOLDER = "A .gemsmodel file"
 
 
-def _classify(model: Model, path: Path, options: ReadOptions, monitor: Monitor) -> tuple[pd.DataFrame, str]:
+def _classify(model: Model, path: Path, options: ReadOptions, monitor: Monitor) -> tuple[pd.DataFrame, str, str]:
     data = read_dataset(path, options, monitor.stop)
     predictions = model.predict(data)
-    return predictions, describe_calls(predictions, data)
+    if (actual := actual_classes(predictions, data)) is not None:
+        predictions.insert(1, "actual", actual.to_numpy())
+    return predictions, describe_calls(predictions, data), " ".join(data.reading)
 
 
 class ApplyPage(Page):
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(
             "Which samples should be classified?",
             "They must be measured and normalised in the same way as the model's training samples. "
             "Genes are matched by name, in any order.",
         )
+        self._workspace = workspace
         self._model: Model | None = None
         self._options = ReadOptions()
         self._opener, self._classifier = self.new_worker(), self.new_worker()
@@ -57,7 +62,8 @@ class ApplyPage(Page):
         self.save = button("Save the calls…", self._save, "primary")
         top = row(self.summary, self.save)
         top.setStretch(0, 1)
-        self._results = frame(column(top, self.calls, spacing=6))
+        self._reading = label(role="hint")
+        self._results = frame(column(top, self.calls, self._reading, spacing=6))
         self._results.hide()
 
         self.body.addLayout(form({"Model": self.model_file, "New samples": row(self.samples_file, self.example)}))
@@ -75,20 +81,26 @@ class ApplyPage(Page):
     def offer_example(self) -> None:
         self.example.show()
 
-    @Slot(object)
-    def use_model(self, model: Model) -> None:
+    def refresh(self) -> None:
+        """With no file chosen, the model is that of the current results."""
+        study = self._workspace.study
+        self.model_file.edit.setPlaceholderText("The model that you have just built" if study else MODEL_PLACEHOLDER)
+        built = study.model if study else None
+        if not self.model_file.path and built is not self._model:
+            self._set_model(built)
+
+    @Slot()
+    def forget_model_file(self) -> None:
         self._opener.cancel()
         self.model_file.set_path(None)
-        self.model_file.edit.setPlaceholderText("The model that you have just built")
-        self._set_model(model)
 
     @Slot()
     def _open_model(self) -> None:
         self._opener.cancel()
-        self.model_file.edit.setPlaceholderText(MODEL_PLACEHOLDER)
         self._set_model(None)
         if path := self.model_file.path:
             self._opener.start(lambda monitor: load_model(path))
+        self.refresh()
 
     @Slot(object)
     def _set_model(self, model: Model | None) -> None:
@@ -124,8 +136,9 @@ class ApplyPage(Page):
         self.problems.show_problems([problem])
 
     @Slot(object)
-    def _show_calls(self, outcome: tuple[pd.DataFrame, str]) -> None:
-        predictions, summary = outcome
+    def _show_calls(self, outcome: tuple[pd.DataFrame, str, str]) -> None:
+        predictions, summary, reading = outcome
+        self._reading.setText(reading)
         self.calls.show_table(predictions)
         self.summary.setText(summary)
         self._results.show()

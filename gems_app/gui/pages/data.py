@@ -71,7 +71,7 @@ class DataPage(Page):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.activated.connect(partial(self._take_choice, option))
         self._restore = button("Put back the classes left out", lambda: self._reload(leave_out_classes=()))
-        self.summary, self._reading = label(role="heading"), label()
+        self.summary, self._reading = label(role="heading"), label(role="hint")
         self._classes, self._preview = TableView("Classes"), TableView("Preview", "{:.6g}".format)
         self._classes.setFixedWidth(300)
         self._classes.setMinimumHeight(170)
@@ -81,7 +81,7 @@ class DataPage(Page):
             spacing=24,
         )
         self._details = frame(
-            column(self.summary, roles, row(self._classes, self._preview), row(self._restore, STRETCH))
+            column(self.summary, self._reading, roles, row(self._classes, self._preview), row(self._restore, STRETCH))
         )
         self._details.hide()
         overrides = form(
@@ -91,13 +91,17 @@ class DataPage(Page):
                 "CLS labels take their names": self.boxes["cls_order"],
             }
         )
-        self._fold = Fold("How the files were read", column(self._reading, overrides))
-        self._fold.hide()
+        self.reread = button("Read the files again", self._reload)
+        fold = Fold("If the files were misread", overrides)
+        corrections = row(fold, column(self.reread, STRETCH))
+        corrections.setStretch(0, 1)
+        self._corrections = frame(corrections)
+        self._corrections.hide()
 
         self.body.addLayout(form({"Expression matrix": self.matrix, "Labels": self.labels}))
         self.body.addLayout(column(self._activity, self.problems))
         self.body.addWidget(self._details, stretch=100)
-        self.body.addWidget(self._fold)
+        self.body.addWidget(self._corrections)
         self.body.addStretch(1)
 
     def blocker(self) -> str:
@@ -149,9 +153,8 @@ class DataPage(Page):
         self._options = self._options.changed(**changes)
         self._workspace.set_data(None, None)
         self._details.hide()
-        self._reading.clear()
         self.problems.show_problems([])
-        self._fold.setVisible(self.matrix.path is not None)
+        self._corrections.setVisible(self.matrix.path is not None)
         for option, choices in FORMAT_CHOICES.items():
             self._fill(option, choices, getattr(self._options, option))
         if self.matrix.path:
@@ -186,7 +189,7 @@ class DataPage(Page):
         self._fill("class_column", unchosen | columns, data.class_column)
         self._fill("group_column", {"(each sample is a different patient)": None} | columns, data.group_column)
         self.summary.setText(describe_data(overview))
-        self._reading.setText("\n".join(data.reading))
+        self._reading.setText(" ".join(data.reading))
         self._classes.show_table(pd.DataFrame(overview.classes.items(), columns=["class", "samples"]))
         preview = data.expression.iloc[:, :PREVIEW_GENES].copy()
         if data.labels is not None:

@@ -18,7 +18,7 @@ from gems_app.report.sentences import describe_model, privacy
 
 
 class ExportPage(Page):
-    apply_wanted = Signal(object)
+    apply_wanted = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
@@ -55,6 +55,9 @@ class ExportPage(Page):
     def holds_attention(self) -> bool:
         return self._worker.is_busy
 
+    def loss_on_closing(self) -> str:
+        return "Neither the model nor the results have been saved." if self._workspace.has_unsaved_study else ""
+
     def refresh(self) -> None:
         if self._shown is not self._study:
             self._shown = self._study
@@ -82,7 +85,7 @@ class ExportPage(Page):
         self._worker.start(write)
 
     def _apply(self) -> None:
-        self.apply_wanted.emit(self._study.model)
+        self.apply_wanted.emit()
         self.step_wanted.emit(Step.APPLY)
 
     @Slot(object)

@@ -35,3 +35,7 @@ class Page(QScrollArea):
     def holds_attention(self) -> bool:
         """Whether the user must stay here for now."""
         return False
+
+    def loss_on_closing(self) -> str:
+        """What would be lost if the window closed now, if anything worth asking about."""
+        return ""

@@ -12,10 +12,13 @@ from gems_app.methods.preprocessing import Scaling, Transform
 from gems_app.report.sentences import describe_values
 
 TRANSFORMS: dict[tuple[Transform, ...], tuple[str, str]] = {
-    ("none",): ("Use the values as they are", "Right for values that are logarithms or ratios already."),
+    ("none",): (
+        "Use the values as they are",
+        "Right for logarithms and ratios. Statnikov et al. did this with raw microarray intensities too.",
+    ),
     ("log2",): (
         "Take the logarithm",
-        "log2(1 + value), for raw intensities or counts. Negative values become zero.",
+        "log2(1 + value), so that a few very high values don't dominate. Negative values become zero.",
     ),
     ("none", "log2"): ("Try both", "The inner cross-validation chooses. The run takes twice as long."),
 }
@@ -31,7 +34,7 @@ class PreprocessingPage(PlanPage):
         super().__init__(
             workspace,
             "How should the values be prepared?",
-            "GEMS expects samples that are already normalised against each other. If in doubt, keep what is chosen.",
+            "GEMS expects samples that are already normalised against each other. For RNA-seq, take the logarithm.",
         )
         self._values = label(role="heading")
         self.transforms = {key: QRadioButton(title) for key, (title, _) in TRANSFORMS.items()}

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QTabWidget
 
+from gems_app.engine.study import Study
 from gems_app.gui.pages.page import Page
 from gems_app.gui.problem_list import ProblemList
 from gems_app.gui.result_tabs import FigureTab, ResultTab, TableTab
@@ -56,7 +57,7 @@ def _tabs() -> dict[str, ResultTab]:
         "Genes": TableTab(
             "genes",
             lambda study: tables.gene_table(study.model),
-            "The genes of the final model. A ranking is no test of significance.",
+            "The genes of the final model. Neither a rank nor a weight is a test of significance.",
         ),
     }
 
@@ -65,6 +66,7 @@ class ResultsPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("How well does it work?", "")
         self._workspace = workspace
+        self._shown: Study | None = None
         self.figures = {name: label(role="figure", wrap=False) for name in METRICS}
         tiles = row()
         for name, (title, _, meaning) in METRICS.items():
@@ -83,6 +85,9 @@ class ResultsPage(Page):
     def refresh(self) -> None:
         study = self._workspace.study
         assert study
+        if study is not self._shown:
+            self._shown = study
+            self.tabs.setCurrentIndex(0)
         self.explanation.setText(headline(study))
         for name, value in study.overall.metrics:
             self.figures[name].setText(format(value, METRICS[name][1]))

@@ -1,5 +1,7 @@
 """Run: the plan in brief, then progress."""
 
+from time import monotonic
+
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QProgressBar
 
@@ -13,9 +15,10 @@ from gems_app.gui.widgets import STRETCH, Facts, button, label, row
 from gems_app.gui.workspace import Workspace
 from gems_app.problems import Problem
 from gems_app.progress import Progress
-from gems_app.report.sentences import describe_data, describe_plan, duration
+from gems_app.report.sentences import describe_data, describe_patients, describe_plan, duration
 
 BAR_STEPS = 1000
+WORTH_ASKING_SECONDS = 30
 
 
 class RunPage(Page):
@@ -28,9 +31,11 @@ class RunPage(Page):
         self.worker.failed.connect(self._show_failure)
         self.worker.changed.connect(self._show_activity)
 
+        self._start_time = 0.0
         self._plan, self._problems = Facts(), ProblemList()
         self.start = button("Run", self._start, "primary")
         self.cancel = button("Cancel", self._cancel)
+        self.setFocusProxy(self.start)
         self.bar = QProgressBar()
         self.status = label()
         self.body.addWidget(self._plan)
@@ -49,11 +54,16 @@ class RunPage(Page):
     def holds_attention(self) -> bool:
         return self.worker.is_busy
 
+    def loss_on_closing(self) -> str:
+        is_long = self.worker.is_busy and monotonic() - self._start_time > WORTH_ASKING_SECONDS
+        return "A run is in progress." if is_long else ""
+
     def refresh(self) -> None:
         workspace = self._workspace
         assert workspace.data
         assert workspace.overview
-        self._plan.show_facts({"Data": describe_data(workspace.overview)} | describe_plan(workspace.plan))
+        facts = {"Data": describe_data(workspace.overview), "Patients": describe_patients(workspace.data)}
+        self._plan.show_facts(facts | describe_plan(workspace.plan))
         problems = [problem for problem in workspace.overview.problems if problem.severity != "info"]
         self._problems.show_problems([*problems, *check_plan(workspace.plan, workspace.data)])
         if workspace.study:
@@ -69,6 +79,7 @@ class RunPage(Page):
         data, plan = self._workspace.data, self._workspace.plan
         assert data
         self._show_progress(Progress("Starting"))
+        self._start_time = monotonic()
         self.worker.start(lambda monitor: run(data, plan, monitor=monitor))
         self.cancel.setFocus()
 

@@ -109,8 +109,8 @@ def roc_figure(study: Study) -> Figure:
         axes.set_title(title, fontsize=10, color=INK)
         return figure
 
-    n_columns = ceil(sqrt(1.7 * n_classes))
-    n_rows = ceil(n_classes / n_columns)
+    n_rows = round(sqrt(n_classes / 2))  # about twice as wide as high, like a window
+    n_columns = ceil(n_classes / n_rows)
     figure = _figure(1.7 * n_columns, 1.6 * n_rows + 0.6)
     for label, (name, curve) in enumerate(zip(study.classes, curves, strict=True)):
         axes = _roc_axes(figure.add_subplot(n_rows, n_columns, label + 1))

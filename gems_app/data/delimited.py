@@ -27,15 +27,10 @@ def read_delimited(file: TextFile, options: ReadOptions, hints: LabelHints, stop
     unreadable.refuse_shifted_header(cells)
     unreadable.refuse_long_format(cells)
     samples_in, reason = orientation(cells, options, hints)
-    named = {heading(name) for name in options.named_columns}
-
-    def about_samples(name: str) -> bool:
-        return names.is_about_samples(name) or heading(name) in named
-
     if samples_in == "rows":
-        matrix = _samples_in_rows(cells, about_samples, hints)
+        matrix = _samples_in_rows(cells, options.named_headings, hints)
     else:
-        matrix = _samples_in_columns(cells, about_samples)
+        matrix = _samples_in_columns(cells, options.named_headings)
     if not matrix.values.size or np.isnan(matrix.values).all():
         message = f'No table of expression values was found in "{file.name}".'
         raise refusal("no-matrix", message, "GEMS expects a header, then rows of an id followed by numbers.")
@@ -48,7 +43,7 @@ def read_delimited(file: TextFile, options: ReadOptions, hints: LabelHints, stop
     return replace(matrix, reading=reading, orientation_is_a_guess=reason in WEAK_REASONS)
 
 
-def _samples_in_columns(cells: Cells, about_samples: Callable[[str], bool]) -> Matrix:
+def _samples_in_columns(cells: Cells, named: set[str]) -> Matrix:
     describing = _describing_columns(cells, lambda name: heading(name) in names.ABOUT_GENES)
     describing[0] |= id_columns.first_column_holds_gene_ids(cells)
     id_column = id_columns.gene_id_column(cells, np.flatnonzero(describing).tolist())
@@ -56,7 +51,7 @@ def _samples_in_columns(cells: Cells, about_samples: Callable[[str], bool]) -> M
     sample_columns = np.flatnonzero(~describing & ~cells.is_padding)
 
     # Rows about the samples are known by name anywhere, and by their text at the top or the bottom.
-    is_about = np.array([about_samples(name) for name in ids])
+    is_about = np.array([_is_about_samples(name, named) for name in ids])
     is_filler = _is_filler(cells, ids, sample_columns)
     is_wordy = _are_text(cells.is_text[:, sample_columns], cells.numbers[:, sample_columns], axis=1)
     is_wordy &= len(sample_columns) > 1
@@ -83,13 +78,15 @@ def _samples_in_columns(cells: Cells, about_samples: Callable[[str], bool]) -> M
     )
 
 
-def _samples_in_rows(cells: Cells, about_samples: Callable[[str], bool], hints: LabelHints) -> Matrix:
-    describing = _describing_columns(cells, about_samples)
+def _samples_in_rows(cells: Cells, named: set[str], hints: LabelHints) -> Matrix:
+    describing = _describing_columns(cells, lambda name: _is_about_samples(name, named))
     describing[0] |= id_columns.first_column_holds_sample_ids(cells, hints)
     gene_columns = np.flatnonzero(~describing & ~cells.is_padding)
     columns = {column: cells.column(column) for column in np.flatnonzero(describing).tolist()}
     id_column = id_columns.sample_id_column(cells, columns)
-    ids = cells.column(0) if id_column is None else columns.pop(id_column)
+    ids = cells.column(id_column or 0)
+    if id_column is not None and heading(cells.header[id_column]) not in named:
+        del columns[id_column]
     is_sample = ~_is_filler(cells, ids, gene_columns)
 
     reading = [
@@ -104,6 +101,10 @@ def _samples_in_rows(cells: Cells, about_samples: Callable[[str], bool], hints: 
         [(cells.header[column], list(compress(text, is_sample))) for column, text in columns.items()],
         reading,
     )
+
+
+def _is_about_samples(name: str, named: set[str]) -> bool:
+    return names.is_about_samples(name) or heading(name) in named
 
 
 def _is_filler(cells: Cells, ids: Sequence[str], value_columns: Ints) -> Bools:

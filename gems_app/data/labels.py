@@ -9,7 +9,6 @@ from gems_app.data.header import find_table
 from gems_app.data.matrix import Column, Matrix
 from gems_app.data.names import (
     ABOUT_SAMPLES,
-    PATIENT_HEADINGS,
     SAMPLE_HEADINGS,
     heading,
     loose,
@@ -36,7 +35,7 @@ class LabelFile(Protocol):
 
 
 def open_labels(file: TextFile, options: ReadOptions) -> LabelFile:
-    return ClsFile(file, options) if is_cls(file) else LabelSheet(file, options.label_id_column)
+    return ClsFile(file, options) if is_cls(file) else LabelSheet(file, options)
 
 
 def _by_position(name: str, n_labels: int, matrix: Matrix, severity: Severity) -> Problem:
@@ -69,8 +68,8 @@ class ClsFile:
 class LabelSheet:
     """A table with a row for each sample. Any of its columns may hold the ids."""
 
-    def __init__(self, file: TextFile, id_column: str | None) -> None:
-        self._name, self._id_column = file.name, id_column
+    def __init__(self, file: TextFile, options: ReadOptions) -> None:
+        self._name, self._id_column, self._named = file.name, options.label_id_column, options.named_headings
         table = find_table(file)
         header, width = table.header.cells, len(table.header.cells)
         self._rows = [header]
@@ -162,7 +161,7 @@ class LabelSheet:
         if unused := [name for name in rows_of if name and name not in used]:
             message = f'{counted(len(unused), "row")} of "{self._name}" matched no sample: {quoted(unused)}.'
             problems.append(Problem("unmatched-labels", "info", message))
-        if heading(columns[key][0]) not in PATIENT_HEADINGS:  # which may also be named as the group
+        if heading(columns[key][0]) not in self._named:
             del columns[key]
         return Joined(columns, reading, problems)
 

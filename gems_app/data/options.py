@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from gems_app.data.names import heading
 from gems_app.values import Value
 
 Orientation = Literal["rows", "columns"]
@@ -25,5 +26,7 @@ class ReadOptions(Value):
     leave_out_classes: tuple[str, ...] = ()
 
     @property
-    def named_columns(self) -> list[str]:
-        return [name for name in (self.class_column, self.group_column, self.batch_column, self.split_column) if name]
+    def named_headings(self) -> set[str]:
+        """The columns that the user gave a role, in the form that `heading` gives."""
+        names = (self.class_column, self.group_column, self.batch_column, self.split_column)
+        return {heading(name) for name in names if name}

@@ -29,7 +29,7 @@ def orientation(cells: Cells, options: ReadOptions, hints: LabelHints) -> tuple[
     if options.samples_in:
         return options.samples_in, "as you said"
     across, down = cells.header, cells.column(0)
-    wanted = {heading(name) for name in options.named_columns}
+    wanted = options.named_headings
     is_number = ~np.isnan(cells.numbers)
     n_rows, n_columns = int(is_number.any(axis=1).sum()), int(is_number.any(axis=0).sum())
 

@@ -111,6 +111,12 @@ def test_a_class_can_be_left_out(load):
         load(SHEET, leave_out_classes=["ill"])
 
 
+def test_the_column_of_ids_can_be_the_patient_too(load, tmp_path):
+    assert load(SHEET, group_column="sample").n_patients == 4
+    matrix = write(tmp_path, "m.csv", "patient,a,b,class\np,1,2,x\np,3,4,y\nq,5,6,x\nq,7,8,y\n")
+    assert gems.load(matrix, group_column="patient").n_patients == 2
+
+
 def test_patients_are_told_apart_as_text(load):
     data = load("sample,class,donor\n1a-x,x,001\nB-2,y,001\nc3,x,1\nd4,y,\n", group_column="donor")
     assert data.n_patients == 3

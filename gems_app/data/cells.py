@@ -30,9 +30,13 @@ class Cells:
     _joined_rows: list[str]  # one string for each row takes a fraction of the memory of one for each cell
 
     @cached_property
+    def is_number(self) -> Bools:
+        return ~np.isnan(self.numbers)
+
+    @cached_property
     def is_padding(self) -> Bools:
         """Columns with no heading and no content."""
-        is_empty = np.isnan(self.numbers).all(axis=0) & ~self.is_text.any(axis=0)
+        is_empty = ~(self.is_number.any(axis=0) | self.is_text.any(axis=0))
         padding: Bools = is_empty & np.array([not name for name in self.header])
         return padding
 
@@ -91,8 +95,8 @@ def _leading_text_columns(cells: Sequence[str]) -> int:
 
 def _is_footnote(row: Row, table: Table) -> bool:
     """A sentence alone on its row. A lone id is not one: it may be all that is left of a cut-off file."""
-    words = [word for word in row.cells[0].split() if not looks_numeric(word)]
-    return len(words) > 2 and row.reach == 1 < len(table.header.cells)
+    is_alone = row.reach == 1 < len(table.header.cells)
+    return is_alone and sum(not looks_numeric(word) for word in row.cells[0].split()) > 2
 
 
 def _fitted(row: Row, table: Table) -> Row:

@@ -87,19 +87,21 @@ def _check_classes(data: Dataset, labels: "pd.Series[str]") -> Iterator[Problem]
     patients = pd.Series(data.patients).groupby(labels.to_numpy()).nunique()
     if lone := [name for name in sizes if patients[name] == 1]:
         unit = "sample" if all(sizes[name] == 1 for name in lone) else "patient"
-        subject = f"Class {quoted(lone)} has" if len(lone) == 1 else f"Classes {quoted(lone)} each have"
         leave_out = Answer(f"Leave out {quoted(lone)}", "leave_out_classes", (*data.left_out_classes, *lone))
         yield Problem(
             "class-too-small",
             "error",
-            f"{subject} 1 {unit}, too few to learn from.",
+            f"{_classes_have(lone)} 1 {unit}, too few to learn from.",
             "Merge such a class with another in the file, or leave it out.",
             (leave_out,) if len(sizes) - len(lone) >= 2 else (),
         )
     if small := [name for name in sizes if 1 < patients[name] < SMALL_CLASS]:
-        subject = f"Class {quoted(small)} has" if len(small) == 1 else f"Classes {quoted(small)} each have"
-        message = f"{subject} fewer than {SMALL_CLASS} patients."
+        message = f"{_classes_have(small)} fewer than {SMALL_CLASS} patients."
         yield Problem("small-class", "warning", message, "Results for so small a class are very uncertain.")
+
+
+def _classes_have(names: list[str]) -> str:
+    return f"Class {quoted(names)} has" if len(names) == 1 else f"Classes {quoted(names)} each have"
 
 
 def _check_unlabelled(data: Dataset) -> Iterator[Problem]:

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 from gems_app.data.options import ClsOrder
 from gems_app.data.text import TextFile
 from gems_app.problems import Answer, GemsError, counted, quoted, refusal
+from gems_app.values import words
 
+CONTINUOUS = re.compile(r"\s*#numeric", re.IGNORECASE)
 COUNTS = re.compile(r"(\d{1,9})[ \t,;]+(\d{1,9})[ \t,;]+1[\s,;]*")
 
 
@@ -23,27 +24,19 @@ def is_cls(file: TextFile) -> bool:
 
 
 def _is_continuous(file: TextFile) -> bool:
-    return file.text.lstrip().lower().startswith("#numeric")
+    return bool(CONTINUOUS.match(file.text))
 
 
-def _words(line: str) -> list[str]:
-    return re.findall(r"[^\s,;]+", line)
-
-
-def count_in_cls(file: TextFile) -> int:
-    return len(_parse(file)[1])
-
-
-def _parse(file: TextFile) -> tuple[list[str], list[str]]:
+def parse_cls(file: TextFile) -> tuple[list[str], list[str]]:
     """The class names, and the labels as written."""
     if _is_continuous(file):
         message = f'"{file.name}" holds a continuous measurement, not classes.'
         raise refusal("continuous-outcome", message, "Divide the samples into classes first.")
     counts, *rest = _lines(file)
-    n_samples, n_classes = map(int, _words(counts)[:2])
-    names = _words(rest.pop(0)[1:]) if rest and rest[0].startswith("#") else None
+    n_samples, n_classes = map(int, words(counts)[:2])
+    names = words(rest.pop(0)[1:]) if rest and rest[0].startswith("#") else None
     body = file.text[file.text.index(counts) + len(counts) :].splitlines()
-    labels = [label for line in body if not line.lstrip().startswith("#") for label in _words(line)]
+    labels = [label for line in body if not line.lstrip().startswith("#") for label in words(line)]
     names = list(dict.fromkeys(labels)) if names is None else names
     if (len(labels), len(set(labels)), len(names), len(set(names))) != (n_samples, *[n_classes] * 3):
         raise refusal(
@@ -56,9 +49,10 @@ def _parse(file: TextFile) -> tuple[list[str], list[str]]:
     return names, labels
 
 
-def read_cls(file: TextFile, order: ClsOrder | None, samples: Sequence[str]) -> tuple[list[str], str]:
+def name_labels(
+    file_name: str, names: list[str], labels: list[str], order: ClsOrder | None, first_sample: str
+) -> tuple[list[str], str]:
     """Each sample's class, and a sentence on how labels became classes."""
-    names, labels = _parse(file)
     kinds = list(dict.fromkeys(labels))
     if set(kinds) == set(names):
         return labels, ""
@@ -70,10 +64,10 @@ def read_cls(file: TextFile, order: ClsOrder | None, samples: Sequence[str]) -> 
         by_number = {str(number): name for number, name in enumerate(names, start=first)}
         if by_number.keys() == set(kinds) and by_number != by_appearance:
             if order is None:
-                raise _question(file.name, labels, samples[0], {"number": by_number, "appearance": by_appearance})
+                raise _question(file_name, labels, first_sample, {"number": by_number, "appearance": by_appearance})
             meaning = by_number if order == "number" else by_appearance
     pairs = ", ".join(f'{kind} is "{meaning[kind]}"' for kind in sorted(kinds))
-    return [meaning[label] for label in labels], f'In "{file.name}", {pairs}.'
+    return [meaning[label] for label in labels], f'In "{file_name}", {pairs}.'
 
 
 def _question(name: str, labels: list[str], first_sample: str, meanings: dict[ClsOrder, dict[str, str]]) -> GemsError:

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from gems_app.arrays import Bools, Floats, Ints
+from gems_app.arrays import Bools, Ints
 from gems_app.data import id_columns, names, unreadable
 from gems_app.data.cells import Cells, read_cells
 from gems_app.data.header import find_table
@@ -53,7 +53,7 @@ def _samples_in_columns(cells: Cells, named: set[str]) -> Matrix:
     # Rows about the samples are known by name anywhere, and by their text at the top or the bottom.
     is_about = np.array([_is_about_samples(name, named) for name in ids])
     is_filler = _is_filler(cells, ids, sample_columns)
-    is_wordy = _are_text(cells.is_text[:, sample_columns], cells.numbers[:, sample_columns], axis=1)
+    is_wordy = _are_text(cells.is_text[:, sample_columns], cells.is_number[:, sample_columns], axis=1)
     is_wordy &= len(sample_columns) > 1
     is_edge = is_wordy | is_about | is_filler
     is_about |= is_wordy & (np.logical_and.accumulate(is_edge) | np.logical_and.accumulate(is_edge[::-1])[::-1])
@@ -109,7 +109,7 @@ def _is_about_samples(name: str, named: set[str]) -> bool:
 
 def _is_filler(cells: Cells, ids: Sequence[str], value_columns: Ints) -> Bools:
     """Rows of totals or counters, and rows with neither an id nor a number, such as one of units."""
-    counts: Ints = (~np.isnan(cells.numbers))[:, value_columns].sum(axis=1)
+    counts: Ints = cells.is_number[:, value_columns].sum(axis=1)
     return np.array(
         [
             name in names.HTSEQ_COUNTERS or heading(name) in names.SUMMARY_HEADINGS or not (name or count)
@@ -119,15 +119,15 @@ def _is_filler(cells: Cells, ids: Sequence[str], value_columns: Ints) -> Bools:
 
 
 def _describing_columns(cells: Cells, is_known: Callable[[str], bool]) -> Bools:
-    describing: Bools = _are_text(cells.is_text, cells.numbers, axis=0) | np.array(list(map(is_known, cells.header)))
+    describing: Bools = _are_text(cells.is_text, cells.is_number, axis=0) | np.array(list(map(is_known, cells.header)))
     # Ids may be a mixture of words and whole numbers.
     describing[0] |= cells.is_text[:, 0].any() and not (cells.numbers[:, 0] % 1 > 0).any()
     return describing
 
 
-def _are_text(is_text: Bools, numbers: Floats, axis: int) -> Bools:
+def _are_text(is_text: Bools, is_number: Bools, axis: int) -> Bools:
     """Text with a real share of numbers is a measurement with gaps such as "<0.1", and must not vanish."""
-    wordy: Bools = is_text.sum(axis=axis) > 10 * (~np.isnan(numbers)).sum(axis=axis)
+    wordy: Bools = is_text.sum(axis=axis) > 10 * is_number.sum(axis=axis)
     return wordy
 
 

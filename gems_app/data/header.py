@@ -8,7 +8,6 @@ from itertools import chain, islice
 from gems_app.data.names import GENE_HEADINGS, ID_HEADINGS, heading
 from gems_app.data.numbers import looks_numeric
 from gems_app.data.text import HEAD_LINES, Row, TextFile
-from gems_app.problems import refusal
 
 
 @dataclass(frozen=True)
@@ -24,8 +23,6 @@ def find_table(file: TextFile) -> Table:
     separator = file.separator()
     rows = file.rows(separator)
     head = list(islice(rows, HEAD_LINES))
-    if not head:
-        raise refusal("empty-file", f'"{file.name}" is empty.')
     width = _width(head)
     place = next((place for place, row in enumerate(head) if _is_header(row, head[place + 1 :], width)), 0)
     line, cells = head[place]

@@ -41,10 +41,15 @@ def first_column_holds_sample_ids(cells: Cells, hints: LabelHints) -> bool:
     """For a column of numbers, which could be the first gene just as well."""
     if cells.is_padding[0]:
         return False
-    ids, others = cells.column(0), cells.numbers[:, 1:]
-    are_serial = len(ids) > 2 and _are_serial_numbers(ids)
-    stand_out = bool((others % 1 > 0).any()) or all(name in hints.names for name in ids)
-    return not cells.header[0] or (are_serial and (stand_out or _counts_rows(cells, 0)))
+    if not cells.header[0]:
+        return True
+    ids = cells.column(0)
+    if len(ids) <= 2 or not _are_serial_numbers(ids):
+        return False
+    # Whole numbers stand out as ids among fractions. That test reads the whole matrix, so it comes last.
+    return (
+        _counts_rows(cells, 0) or all(name in hints.names for name in ids) or bool((cells.numbers[:, 1:] % 1 > 0).any())
+    )
 
 
 def sample_id_column(cells: Cells, columns: dict[int, list[str]]) -> int | None:

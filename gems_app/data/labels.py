@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from gems_app.data.cls import count_in_cls, is_cls, read_cls
+from gems_app.data.cls import is_cls, name_labels, parse_cls
 from gems_app.data.header import find_table
 from gems_app.data.matrix import Column, Matrix
 from gems_app.data.names import (
@@ -51,17 +51,17 @@ def _by_position(name: str, n_labels: int, matrix: Matrix, severity: Severity) -
     return Problem("joined-by-position", severity, message, "Check that both are in the same order.")
 
 
-@dataclass(frozen=True)
 class ClsFile:
-    file: TextFile
-    options: ReadOptions
+    def __init__(self, file: TextFile, options: ReadOptions) -> None:
+        self._name, self._order = file.name, options.cls_order
+        self._class_names, self._labels = parse_cls(file)
 
     def hints(self) -> LabelHints:
-        return LabelHints(counts=[count_in_cls(self.file)])
+        return LabelHints(counts=[len(self._labels)])
 
     def join(self, matrix: Matrix) -> Joined:
-        notice = _by_position(self.file.name, count_in_cls(self.file), matrix, "info")
-        labels, meaning = read_cls(self.file, self.options.cls_order, matrix.samples)
+        notice = _by_position(self._name, len(self._labels), matrix, "info")
+        labels, meaning = name_labels(self._name, self._class_names, self._labels, self._order, matrix.samples[0])
         return Joined([("class", labels)], [meaning] if meaning else [], [notice])
 
 

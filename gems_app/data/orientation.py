@@ -30,7 +30,7 @@ def orientation(cells: Cells, options: ReadOptions, hints: LabelHints) -> tuple[
         return options.samples_in, "as you said"
     across, down = cells.header, cells.column(0)
     wanted = options.named_headings
-    is_number = ~np.isnan(cells.numbers)
+    is_number = cells.is_number
     n_rows, n_columns = int(is_number.any(axis=1).sum()), int(is_number.any(axis=0).sum())
 
     def share(names: Sequence[str], pattern: re.Pattern[str]) -> float:

@@ -46,7 +46,7 @@ def refuse_lack_of_header(table: Table) -> None:
 def refuse_shifted_header(cells: Cells) -> None:
     """R's short header, once a spreadsheet has padded it, would give every column its neighbour's name."""
     last = np.flatnonzero(~cells.is_padding)[-1]
-    if cells.header[0] and not cells.header[last] and not np.isnan(cells.numbers[:, last]).all():
+    if cells.header[0] and not cells.header[last] and cells.is_number[:, last].any():
         message = f'In "{cells.file_name}", the last column has values but no name, so the header may be shifted.'
         raise refusal("shifted-header", message, "Give every column a name, the column of ids included.")
 

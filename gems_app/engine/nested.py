@@ -39,7 +39,6 @@ class NestedResult:
     by_classifier: dict[str, list[FoldResult]]
     final_candidate: Candidate  # the choice of a plain cross-validation on all samples
     final_temperature: float
-    models_compared: int
     unconverged: int
 
 
@@ -77,7 +76,6 @@ def cross_validate(
         by_classifier,
         search.candidates[final.candidate],
         final.temperature,
-        models_compared=sweeps.count * len(search.candidates),
         unconverged=sweeps.unconverged,
     )
 

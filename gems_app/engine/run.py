@@ -56,7 +56,6 @@ def run(
             for name, results in nested.by_classifier.items()
         },
         Model(cohort.classes, predictor, estimate),
-        nested.models_compared,
     )
 
 

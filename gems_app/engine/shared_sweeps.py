@@ -37,10 +37,6 @@ class SharedSweeps:
         self._first_result_time: float | None = None
 
     @property
-    def count(self) -> int:
-        return len(self._splits)
-
-    @property
     def unconverged(self) -> int:
         return sum(self._unconverged.values())
 
@@ -56,10 +52,10 @@ class SharedSweeps:
         return sweep.scores[:, np.searchsorted(self._splits[key].held_out, split.held_out)]
 
     def _report_progress(self) -> None:
-        done = len(self._unconverged)
+        done, total = len(self._unconverged), len(self._splits)
         # The clock starts at the first result, which alone may have waited for compilation.
         self._first_result_time = self._first_result_time or monotonic()
         elapsed = monotonic() - self._first_result_time
-        seconds_left = elapsed / (done - 1) * (self.count - done) if done > self.count / 10 + 1 else None
-        stage = f"Cross-validating: {done:,} of {self.count:,} training sets"
-        self._monitor.report(Progress(stage, done / self.count, seconds_left))
+        seconds_left = elapsed / (done - 1) * (total - done) if done > total / 10 + 1 else None
+        stage = f"Cross-validating: {done:,} of {total:,} training sets"
+        self._monitor.report(Progress(stage, done / total, seconds_left))

@@ -59,7 +59,6 @@ class Study:
     overall: HeldOut = field(repr=False)  # the inner loop chose everything, the classifier included
     by_classifier: dict[str, HeldOut] = field(repr=False)
     model: Model
-    models_compared: int
 
     @property
     def classes(self) -> tuple[str, ...]:

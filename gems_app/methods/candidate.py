@@ -6,7 +6,6 @@ from pydantic import PositiveInt
 
 from gems_app.methods.classifier import Setting
 from gems_app.methods.preprocessing import Preprocessing
-from gems_app.methods.registry import CLASSIFIERS
 from gems_app.values import Value
 
 
@@ -24,7 +23,3 @@ class Candidate:
 
     def describe_genes(self) -> str:
         return f"top {self.subset.count:,} by {self.subset.ranker.upper()}" if self.subset else "all"
-
-    def describe(self) -> str:
-        method = f"{CLASSIFIERS[self.classifier].title} ({self.setting.describe()})"
-        return f"{method}; genes: {self.describe_genes()}; values: {self.preprocessing.describe()}"

@@ -18,7 +18,6 @@ from gems_app.values import Value
 
 KIND = "GEMS model"
 FORMAT = 1
-SUFFIX = ".gemsmodel"
 
 
 class Estimate(Value):

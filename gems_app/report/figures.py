@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from math import ceil, sqrt
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,8 +21,8 @@ FORMATS = ("png", "svg", "pdf")
 DOTS_PER_INCH = 200
 
 
-def _figure(width: float, height: float) -> Figure:
-    return Figure(figsize=(width, height), layout="constrained", facecolor=PAPER)
+def _figure(width: float, height: float, layout: Literal["constrained", "compressed"] = "constrained") -> Figure:
+    return Figure(figsize=(width, height), layout=layout, facecolor=PAPER)
 
 
 def performance_figure(study: Study) -> Figure:
@@ -63,8 +63,7 @@ def confusion_figure(study: Study) -> Figure:
     counts, n_classes = study.overall.confusion, len(study.classes)
     shares = counts / counts.sum(axis=1, keepdims=True)
     side = 4 + 0.22 * n_classes
-    figure = _figure(side + 1.5, side)
-    figure.set_layout_engine("compressed")
+    figure = _figure(side + 1.5, side, "compressed")
     axes = figure.subplots()
     image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="equal" if n_classes <= 6 else "auto")
     size = float(np.clip(110 / n_classes, 6, 10))
@@ -92,8 +91,7 @@ def roc_figure(study: Study) -> Figure:
     curves, n_classes = study.overall.roc_curves, len(study.classes)
     title = f"Each class against the rest: mean AUC {study.overall.metrics.auc:.3f}"
     if n_classes <= len(CLASS_COLOURS):
-        figure = _figure(8, 4.8)
-        figure.set_layout_engine("compressed")
+        figure = _figure(8, 4.8, "compressed")
         axes = _roc_axes(figure.subplots())
         lines = [
             axes.plot(curve.false_positive_rate, curve.sensitivity, color=class_colour(label), linewidth=1.8)[0]

@@ -17,9 +17,9 @@ from gems_app.report.tables import actual_classes
 LARGEST_LOGARITHM = 50
 
 
-def listed(items: Iterable[object], conjunction: str = "or") -> str:
+def _alternatives(items: Iterable[object]) -> str:
     *others, last = map(str, items)
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def describe_data(overview: Overview) -> str:
@@ -41,12 +41,12 @@ def describe_values(data: Dataset) -> str:
 
 
 def describe_plan(plan: Plan) -> dict[str, str]:
-    rankers = listed(RANKERS[name].title for name in plan.rankers)
+    rankers = _alternatives(RANKERS[name].title for name in plan.rankers)
     repeats = f", repeated {plan.repeats} times" if plan.repeats > 1 else ""
     return {
         "Values": "; or ".join(step.describe() for step in plan.preprocessing),
         "Classifiers": "; ".join(CLASSIFIERS[name].title for name in plan.classifiers),
-        "Genes": "all" if plan.genes == ("all",) else f"{listed(plan.genes)}, ranked by {rankers}",
+        "Genes": "all" if plan.genes == ("all",) else f"{_alternatives(plan.genes)}, ranked by {rankers}",
         "Validation": f"{plan.outer_folds} outer and {plan.inner_folds} inner folds{repeats}; seed {plan.seed}",
     }
 

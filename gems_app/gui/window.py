@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget
 
 from gems_app.gui import dialogs
 from gems_app.gui.pages.page import Page
@@ -79,11 +79,15 @@ class Window(QMainWindow):
 
     @Slot(object)
     def go_to(self, step: Step) -> None:
-        self.step = step
-        self._stack.setCurrentWidget(self.pages[step])
+        # A typed path takes effect when its field loses the focus, and may close the step that was asked for.
+        if isinstance(focused := self.focusWidget(), QLineEdit):
+            focused.clearFocus()
+        reachable = self._reachable()
+        self.step = step if step in reachable else reachable[-1]
+        self._stack.setCurrentWidget(self.pages[self.step])
         self._refresh_page()
         if not (self.next.hasFocus() and self.next.isEnabled()):
-            self.pages[step].setFocus()
+            self.pages[self.step].setFocus()
 
     @Slot()
     def _refresh_page(self) -> None:

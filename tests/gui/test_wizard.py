@@ -147,6 +147,19 @@ def test_the_model_just_built_is_never_an_earlier_one(user, matrix, tmp_path):
     assert set(user.page.calls.table["predicted"]) <= {"X", "Y"}
 
 
+def test_leaving_by_keyboard_with_another_path_typed_stays_with_the_data(user, matrix):
+    user.load(matrix)
+    edit = user.page.matrix.edit
+    user.window.activateWindow()
+    edit.setFocus()
+    user.wait_until(edit.hasFocus)
+    user.qtbot.keyClicks(edit, ".absent")
+    user.window.next.click()  # as its shortcut does, without taking the focus
+    user.wait_for_reading()
+    assert user.window.step is Step.DATA
+    assert "can't be read" in user.reads()
+
+
 def test_a_corrected_file_can_be_read_again(user, matrix, tmp_path):
     user.load(path := write(tmp_path, "mended.csv", "not a table"))
     path.write_bytes(matrix.read_bytes())

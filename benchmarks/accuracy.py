@@ -20,7 +20,9 @@ def figures(path: Path) -> np.ndarray:
     by_seed = []
     for seed in SEEDS:
         default = gems.run(data, gems.preset(seed=seed)).overall
-        all_genes = gems.run(data, gems.preset("statnikov", genes=["all"], seed=seed)).by_classifier
+        all_genes = gems.run(
+            data, gems.preset("statnikov", classifiers=["svm-ovr", "knn"], genes=["all"], seed=seed)
+        ).by_classifier
         accuracies = [result.metrics.accuracy for result in (all_genes["svm-ovr"], all_genes["knn"], default)]
         by_seed.append([*accuracies, default.probabilities.max(axis=1).mean()])
     return 100 * np.mean(by_seed, axis=0)

@@ -26,7 +26,7 @@ import gems_app as gems
 from gems_app.data.cohort import Cohort
 from gems_app.engine.plan import Plan
 from gems_app.engine.search import Search
-from gems_app.engine.splits import outer_folds
+from gems_app.engine.splits import draw_folds
 
 ENGINE_RUNS = 5
 
@@ -45,7 +45,7 @@ def grid_search_calls(cohort: Cohort, plan: Plan, candidates: list) -> tuple[np.
         for candidate in candidates
     ]
     calls, winners = np.empty_like(cohort.labels), []
-    for fold in outer_folds(plan, cohort.labels, cohort.patients):
+    for fold in draw_folds(plan, cohort).outer:
         rows = fold.split.training
         inner = [(np.searchsorted(rows, split.training), np.searchsorted(rows, split.held_out)) for split in fold.inner]
         search = GridSearchCV(pipeline, grid, cv=inner, scoring=make_scorer(accuracy_score, normalize=False))
@@ -58,7 +58,7 @@ def grid_search_calls(cohort: Cohort, plan: Plan, candidates: list) -> tuple[np.
 def compare(path: Path) -> None:
     data, plan = gems.load(path), gems.preset("statnikov", classifiers=["svm-ovr"], rankers=["bw"])
     cohort = Cohort.of(data)
-    candidates = Search.of(plan, len(cohort.genes), len(cohort.samples)).candidates
+    candidates = Search.of(plan, cohort.genes, len(cohort.samples)).candidates
 
     gems.run(data, plan, workers=1)  # compiles
     timings = []
@@ -72,7 +72,9 @@ def compare(path: Path) -> None:
     calls, winners = grid_search_calls(cohort, plan, candidates)
     baseline_seconds = time.perf_counter() - start
 
-    same_winner = [fold.candidate == candidates[winner] for fold, winner in zip(ours.folds, winners, strict=True)]
+    same_winner = [
+        fold.recipe.candidates == (candidates[winner],) for fold, winner in zip(ours.folds, winners, strict=True)
+    ]
     print(f"{path.stem}: {len(cohort.samples)} x {len(cohort.genes)}, {len(candidates)} candidates")
     print(f"  nested GridSearchCV  {baseline_seconds:8.2f} s  accuracy {np.mean(calls == cohort.labels):.3f}")
     print(f"  GEMS (median of {ENGINE_RUNS})   {engine_seconds:8.2f} s  accuracy {ours.metrics.accuracy:.3f}")

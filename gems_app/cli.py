@@ -40,9 +40,9 @@ class DataOptions:
     group_column: Annotated[str | None, Parameter(name="--group")] = None
     """The column that names the patient. One patient's samples are held out together."""
     batch_column: Annotated[str | None, Parameter(name="--batch")] = None
-    """The column that names the batch. It is kept out of the genes."""
+    """The column that names the site or batch, for the batch design."""
     split_column: Annotated[str | None, Parameter(name="--split")] = None
-    """The column that holds a train/test split. It is kept out of the genes."""
+    """The column that says train or test, for the holdout design."""
     label_id_column: Annotated[str | None, Parameter(name="--label-id")] = None
     """The column of the label sheet that holds the samples' ids."""
     samples_in: Literal["rows", "columns"] | None = None
@@ -83,8 +83,15 @@ class PlanOptions:
     """How many times the whole design is repeated, on new folds."""
     seed: int | None = None
     """The seed from which the folds are drawn."""
+    criterion: str | None = None
+    """What the inner loop optimises: accuracy, balanced-accuracy, rci or auc."""
+    keep_genes: Path | None = None
+    """A file that lists the only genes to use."""
+    exclude_genes: Path | None = None
+    """A file that lists genes never to use."""
 
     def build(self) -> "Plan":
+        from gems_app.engine.gene_lists import read_gene_list
         from gems_app.engine.plan_file import DEFAULT_PRESET, preset, read_plan
         from gems_app.values import words
 
@@ -93,11 +100,39 @@ class PlanOptions:
         changes: dict[str, Any] = {name: value for name, value in asdict(self).items() if value is not None}
         for name in changes.keys() & {"classifiers", "rankers", "genes"}:
             changes[name] = words(changes[name])
+        for name in changes.keys() & {"keep_genes", "exclude_genes"}:
+            changes[name] = read_gene_list(changes[name])
         name, path = changes.pop("preset", DEFAULT_PRESET), changes.pop("plan", None)
         return (read_plan(path) if path else preset(name)).changed(**changes)
 
 
-NO_DATA_OPTIONS, NO_PLAN_OPTIONS = DataOptions(), PlanOptions()
+@Parameter(name="*", group="Preprocessing options (with a,b each is tried)")
+@dataclass(frozen=True, kw_only=True)
+class StepOptions:
+    floor: str | None = None
+    """Lower values are raised to this."""
+    ceiling: str | None = None
+    """Higher values are cut to this."""
+    transform: str | None = None
+    """none, log2 (of 1 + value), log (natural, after a floor) or log-cpm."""
+    normalisation: str | None = None
+    """Of each sample: none, centre, standardise, rank or quantile."""
+    imputation: str | None = None
+    """mean, median or correlated."""
+    drop_least_expressed: str | None = None
+    """The percentage of genes to drop, lowest mean first."""
+    drop_least_variable: str | None = None
+    """The percentage of genes to drop, lowest variance first."""
+    scaling: str | None = None
+    """Of each gene: min-max, standard or none."""
+
+    def applied_to(self, plan: "Plan") -> "Plan":
+        from gems_app.values import words
+
+        return plan.with_steps(**{name: words(text.lower()) for name, text in asdict(self).items() if text is not None})
+
+
+NO_DATA_OPTIONS, NO_PLAN_OPTIONS, NO_STEP_OPTIONS = DataOptions(), PlanOptions(), StepOptions()
 
 
 @app.default
@@ -145,6 +180,7 @@ def run(
     workers: int | None = None,
     data: DataOptions = NO_DATA_OPTIONS,
     plan: PlanOptions = NO_PLAN_OPTIONS,
+    steps: StepOptions = NO_STEP_OPTIONS,
 ) -> None:
     """Run nested cross-validation, and write the results and the final model.
 
@@ -162,7 +198,7 @@ def run(
     from gems_app.report.folder import write_results
     from gems_app.report.tables import performance_table
 
-    chosen_plan = plan.build()
+    chosen_plan = steps.applied_to(plan.build())
     dataset = data.load(matrix) if matrix else data.load(MATRIX, LABELS)
     make_writable_folder(out)
     study = _run_showing_progress(dataset, chosen_plan, workers)
@@ -199,23 +235,42 @@ def predict(model: Path, matrix: Path, /, *, out: Path, data: DataOptions = NO_D
 
 
 @app.command
+def compare(folders: list[Path], /, *, out: Path | None = None) -> None:
+    """Test the best classifier against each other one, across the results of one or more data sets.
+
+    Args:
+        folders: Folders that `gems run` wrote, one for each data set.
+        out: A CSV file for the table.
+    """
+    from gems_app.report.comparison import comparison_table, read_calls
+    from gems_app.report.tables import write_csv
+
+    table = comparison_table(read_calls(folders))
+    if out:
+        write_csv(table, out)
+    print(table.to_string(index=False, float_format="%.4f", na_rep="best"))
+
+
+@app.command
 def methods() -> None:
-    """List the presets, classifiers with their default grids, rankers and designs."""
-    from gems_app.engine.plan import DESIGNS
+    """List the presets, classifiers and rankers with their default grids, designs and criteria."""
+    from gems_app.engine.criteria import CRITERIA
+    from gems_app.engine.designs import DESIGNS
     from gems_app.engine.plan_file import PRESETS
     from gems_app.methods.registry import CLASSIFIERS, RANKERS
 
     print("Presets")
     _print_fields(PRESETS)
-    print("\nClassifiers")
-    for name, classifier in CLASSIFIERS.items():
-        _print_fields({name: classifier.summary})
-        for key, field in classifier.grid_type.model_fields.items():
-            print(f"      {key} = {json.dumps(field.default)}  # {field.description}")
-    print("\nRankers")
-    _print_fields({name: ranker.summary for name, ranker in RANKERS.items()})
+    for title, registry in (("Classifiers", CLASSIFIERS), ("Rankers", RANKERS)):
+        print(f"\n{title}")
+        for name, method in registry.items():
+            _print_fields({name: method.summary})
+            for key, field in method.grid_type.model_fields.items():
+                print(f"      {key} = {json.dumps(field.default)}  # {field.description}")
     print("\nDesigns")
-    _print_fields(DESIGNS)
+    _print_fields({name: design.summary for name, design in DESIGNS.items()})
+    print("\nCriteria")
+    _print_fields({name: criterion.summary for name, criterion in CRITERIA.items()})
 
 
 def _run_showing_progress(dataset: "Dataset", plan: "Plan", workers: int | None) -> "Study":

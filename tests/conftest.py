@@ -5,6 +5,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on matrices this small, threads only wait for each other
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 try:
     import PySide6.QtTest

@@ -1,41 +1,159 @@
 """Nested cross-validation the slow way. Every candidate is fitted from nothing, with none of the engine's methods."""
 
+from itertools import combinations
+
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
-from scipy.stats import f_oneway
+from scipy.special import logsumexp
+from scipy.stats import f_oneway, kruskal
+from sklearn.decomposition import PCA, KernelPCA
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from tests import oracles
 
 
 def calls(candidate, values, labels, split):
-    if candidate.preprocessing.transform == "log2":
-        values = np.log2(1 + np.clip(values, 0, None))
-    scaler = {"min-max": MinMaxScaler(), "standard": StandardScaler(), "none": None}[candidate.preprocessing.scaling]
-    preparation = make_pipeline(SimpleImputer(), scaler).fit(values[split.training])
-    known, new = preparation.transform(values[split.training]), preparation.transform(values[split.held_out])
-    labels = labels[split.training]
+    steps = candidate.preprocessing
+    if steps.floor is not None:
+        values = np.maximum(values, steps.floor)
+    values = {"none": lambda x: x, "log": np.log, "log2": lambda x: np.log2(1 + np.clip(x, 0, None))}[steps.transform](
+        values
+    )
+    known, new = values[split.training], values[split.held_out]
+    if steps.imputation == "correlated":
+        known, new = oracles.impute_from_correlated(known, known), oracles.impute_from_correlated(new, known)
+    scaler = {"min-max": MinMaxScaler(), "standard": StandardScaler(), "none": None}[steps.scaling]
+    preparation = make_pipeline(SimpleImputer(), scaler).fit(known)
+    varies = np.nanmax(known, axis=0) > np.nanmin(known, axis=0)
+    known, new = preparation.transform(known) * varies, preparation.transform(new) * varies
+
+    classes, labels = np.unique(labels[split.training], return_inverse=True)
     if candidate.subset:
-        f = f_oneway(*(known[labels == label] for label in np.unique(labels))).statistic
-        genes = np.argsort(-f, kind="stable")[: candidate.subset.count]
+        genes = ranking(candidate.subset.ranker, known, labels)[: candidate.subset.count]
         known, new = known[:, genes], new[:, genes]
-    return {"svm-ovr": _svm_calls, "knn": _knn_calls}[candidate.classifier](candidate.setting, known, labels, new)
+    name = candidate.classifier
+    classify = _components if "fda" in name else _lssvm if "lssvm" in name else CLASSIFIERS[name]
+    return classes[classify(name, candidate.setting, known, labels, new)]
 
 
-def _svm_calls(setting, known, labels, new):
+def ranking(name, known, labels):
+    groups = [known[labels == label] for label in np.unique(labels)]
+    if name in ("bw", "kw"):
+        return np.argsort(-{"bw": f_oneway, "kw": kruskal}[name](*groups).statistic.round(9), kind="stable")
+    pairs = [(group, known[labels != label]) for label, group in enumerate(groups)]
+    scores = [abs(oracles.golub_score(*pair)) for pair in (pairs if name == "s2n-ovr" else combinations(groups, 2))]
+    lists = [sorted(zip(-score.round(9), range(len(score)), strict=True)) for score in scores]
+    rounds = [sorted(entries, key=lambda entry: entry[0]) for entries in zip(*lists, strict=True)]
+    return np.array(list(dict.fromkeys(gene for entries in rounds for _, gene in entries)))
+
+
+def _gamma(setting, known):
+    return 1 / (setting.width**2 * np.median(pdist(known, "sqeuclidean")))
+
+
+def _kernel(setting, samples, known):
     if setting.width:
-        kernel = {"kernel": "rbf", "gamma": 1 / (setting.width**2 * np.median(pdist(known, "sqeuclidean")))}
-    else:
-        kernel = {"kernel": "poly", "degree": setting.degree, "gamma": 1, "coef0": 0}
-    classes = np.unique(labels)
-    machines = [SVC(C=setting.cost, tol=1e-10, **kernel).fit(known, labels == label) for label in classes]
-    return classes[np.argmax([machine.decision_function(new) for machine in machines], axis=0)]
+        return np.exp(-_gamma(setting, known) * cdist(samples, known, "sqeuclidean"))
+    return (samples @ known.T) ** setting.degree
 
 
-def _knn_calls(setting, known, labels, new):
+def _svc(setting, known):
+    if setting.width:
+        return SVC(C=setting.cost, tol=1e-10, gamma=_gamma(setting, known), decision_function_shape="ovo")
+    return SVC(C=setting.cost, tol=1e-10, kernel="poly", degree=setting.degree, gamma=1, decision_function_shape="ovo")
+
+
+def _one_versus_rest(name, setting, known, labels, new):
+    machines = [_svc(setting, known).fit(known, labels == label) for label in np.unique(labels)]
+    return np.argmax([machine.decision_function(new) for machine in machines], axis=0)
+
+
+def _pairwise(name, setting, known, labels, new):
+    classes, duels = range(labels.max() + 1), {}
+    for a, b in combinations(classes, 2):
+        rows = np.isin(labels, [a, b])
+        duels[a, b] = _svc(setting, known).fit(known[rows], labels[rows] == a).decision_function(new)
+        duels[b, a] = -duels[a, b]
+    result = []
+    for row in range(len(new)):
+        left = list(classes)
+        if name == "svm-ovo":
+            records = [[duels[a, b][row] for b in classes if b != a] for a in classes]
+            left = [max(classes, key=lambda a: (sum(value > 0 for value in records[a]), sum(records[a])))]
+        while len(left) > 1:
+            left.pop(-1 if duels[left[0], left[-1]][row] >= 0 else 0)
+        result.append(left[0])
+    return result
+
+
+def _joint(name, setting, known, labels, new):
+    bias = name == "svm-ww"
+    coefficients, _ = oracles.joint_dual(name, _kernel(setting, known, known), labels, setting.cost)
+    return ((_kernel(setting, new, known) + bias) @ coefficients).argmax(axis=1)
+
+
+def _knn(name, setting, known, labels, new):
     voters = [list(labels[np.argsort(row, kind="stable")][: setting.neighbours]) for row in cdist(new, known)]
-    return np.array([max(nearest_first, key=nearest_first.count) for nearest_first in voters])
+    return [max(nearest_first, key=nearest_first.count) for nearest_first in voters]
+
+
+def _pnn(name, setting, known, labels, new):
+    exponents = -_gamma(setting, known) * cdist(new, known, "sqeuclidean")
+    return np.argmax([logsumexp(exponents[:, labels == label], axis=1) for label in np.unique(labels)], axis=0)
+
+
+def _tree(name, setting, known, labels, new):
+    """Grown in full, since scikit-learn's way of breaking ties depends on where else it stopped."""
+    grown = DecisionTreeClassifier(random_state=0).fit(known, labels)
+    tree, paths = grown.tree_, [path.indices for path in grown.decision_path(new)]
+    stops = [
+        next((node for node in path if tree.n_node_samples[node] < setting.smallest_split), path[-1]) for path in paths
+    ]
+    return tree.value[stops, 0].argmax(axis=1)
+
+
+def _weighted_voting(name, setting, known, labels, new):
+    pairs = [(known[labels == label], known[labels != label]) for label in np.unique(labels)]
+    votes = [(new - (own.mean(0) + rest.mean(0)) / 2) @ oracles.golub_score(own, rest) for own, rest in pairs]
+    return np.argmax(votes, axis=0)
+
+
+def _lssvm(name, setting, known, labels, new):
+    coefficients, offsets = oracles.lssvm(_kernel(setting, known, known), labels, setting.gamma)
+    return (_kernel(setting, new, known) @ coefficients + offsets).argmax(axis=1)
+
+
+def _components(name, setting, known, labels, new):
+    most = min(len(known) - 1, len(known) if setting.width else known.shape[1])
+    if name.startswith("pca"):
+        reduction = PCA(most, svd_solver="full")
+    else:
+        kernel = {"kernel": "rbf", "gamma": _gamma(setting, known)} if setting.width else {}
+        reduction = KernelPCA(most, eigen_solver="dense", **kernel)
+    known, new = reduction.fit_transform(known), reduction.transform(new)
+    order = np.arange(most)
+    if name.endswith("golub"):
+        scores = [abs(oracles.golub_score(known[labels == label], known[labels != label])) for label in set(labels)]
+        order = np.argsort(-np.max(scores, axis=0), kind="stable")
+    kept = order[: setting.components]
+    return oracles.fisher_distances(known[:, kept], labels, new[:, kept]).argmin(axis=1)
+
+
+CLASSIFIERS = {
+    "svm-ovr": _one_versus_rest,
+    "svm-ovo": _pairwise,
+    "svm-dag": _pairwise,
+    "svm-ww": _joint,
+    "svm-cs": _joint,
+    "knn": _knn,
+    "pnn": _pnn,
+    "tree": _tree,
+    "weighted-voting": _weighted_voting,
+}
 
 
 def correct_calls(candidates, values, labels, splits):

@@ -7,7 +7,24 @@ import pandas as pd
 import pytest
 
 import gems_app as gems
+from gems_app.data.cohort import Cohort
 from gems_app.data.dataset import Dataset
+from gems_app.engine.search import Search
+from gems_app.engine.splits import Split, draw_folds
+from gems_app.engine.sweep import sweep
+from gems_app.methods.ranker import Genes
+from gems_app.methods.registry import RANKERS
+from gems_app.progress import StopFlag
+
+EVERY_STEP = [
+    {"floor": 12, "ceiling": 30, "transform": "log"},
+    {"transform": "log-cpm", "drop_least_expressed": 20},
+    {"normalisation": "centre", "imputation": "median"},
+    {"normalisation": "standardise", "drop_least_variable": 1},
+    {"normalisation": "rank"},
+    {"normalisation": "quantile"},
+    {"imputation": "correlated"},
+]
 
 
 def simulate(sizes=(14, 12, 10), n_genes=60, effect=1.5, seed=0):
@@ -18,6 +35,10 @@ def simulate(sizes=(14, 12, 10), n_genes=60, effect=1.5, seed=0):
     for label in range(len(sizes)):
         values[labels == label, 3 * label : 3 * label + 3] += effect
     return values * np.linspace(0.5, 3, n_genes) + np.linspace(20, 12, n_genes), labels
+
+
+def with_gaps(values, share):
+    return np.where(np.random.default_rng(0).random(values.shape) < share, np.nan, values)
 
 
 def dataset(values, labels=None, names="ABCDEFGHIJKLMNOPQRSTUVWXYZ", patients=None):
@@ -49,7 +70,28 @@ def write(folder, name, content, encoding="utf-8"):
 
 
 def small_plan(**changes):
-    return gems.preset(**{"genes": [5, 20, "all"], "outer_folds": 4, "inner_folds": 3} | changes)
+    grids = {"svm-ovr": {"kernels": ["linear", "polynomial", "rbf"]}, "nn": {"units": [2, 10], "epochs": [100, 400]}}
+    fields = {"classifiers": ["svm-ovr", "knn"], "rankers": ["bw"], "genes": [5, 20, "all"], "outer_folds": 4}
+    return gems.preset("statnikov", **fields | {"grids": grids} | changes)
+
+
+def folds_for(plan, labels, patients=None):
+    return draw_folds(plan, Cohort.of(dataset(np.zeros((len(labels), 1)), labels, patients=patients)))
+
+
+def swept(plan, values, labels, training, held_out):
+    """For plans without sample-wise steps."""
+    search = Search.of(plan, dataset(values).expression.columns, len(training))
+    matrices, split = dict.fromkeys(plan.preprocessing, values), Split(training, held_out)
+    return search, sweep(search, matrices, split, labels[training], labels.max() + 1, StopFlag()).scores
+
+
+def genes_of(values, labels):
+    return Genes(values, labels, StopFlag())
+
+
+def ranking(name, values, labels, top=None, **options):
+    return RANKERS[name].rank(genes_of(values, labels), top or values.shape[1], RANKERS[name].grid_type(**options))
 
 
 @contextmanager

@@ -5,8 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gems_app.arrays import Floats, Ints
+from gems_app.arrays import Bools, Floats, Ints
 from gems_app.data.dataset import Dataset, averaging_repeats
+
+# Whether each name marks the test set.
+SPLIT_NAMES = {"train": False, "training": False, "discovery": False, "test": True, "testing": True, "validation": True}
+
+
+def split_of(names: "pd.Series[str]") -> "pd.Series[bool]":
+    """NaN where a name is none of `SPLIT_NAMES`."""
+    return names.map(lambda name: str(name).strip().lower().removesuffix(" set")).map(SPLIT_NAMES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +25,8 @@ class Cohort:
     samples: tuple[str, ...]
     genes: tuple[str, ...]
     classes: tuple[str, ...]
+    batches: Ints  # all 0 without a batch column
+    is_test: Bools | None  # the user's own split
 
     @classmethod
     def of(cls, data: Dataset) -> "Cohort":
@@ -32,6 +42,8 @@ class Cohort:
             tuple(table.index),
             tuple(table.columns),
             classes,
+            pd.factorize(data.annotations[data.batch_column][used])[0] if data.batch_column else 0 * labels[used],
+            split_of(data.annotations[data.split_column][used]).eq(True).to_numpy() if data.split_column else None,
         )
 
     @property

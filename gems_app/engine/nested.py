@@ -8,86 +8,90 @@ import numpy as np
 
 from gems_app.arrays import Floats, Ints
 from gems_app.data.cohort import Cohort
-from gems_app.engine.choose import Choice, best_classifier, choose
+from gems_app.engine.choose import Chooser
 from gems_app.engine.plan import Plan
-from gems_app.engine.search import Search
+from gems_app.engine.search import Scope, Search
 from gems_app.engine.shared_sweeps import SharedSweeps
-from gems_app.engine.splits import OuterFold, Split, all_splits
+from gems_app.engine.splits import Folds, Split
 from gems_app.engine.sweep import Sweep, sweep
-from gems_app.methods.candidate import Candidate
-from gems_app.methods.preprocessing import transformed
+from gems_app.methods.candidate import Conditions
+from gems_app.methods.preprocessing.sample_wise import sample_wise
+from gems_app.model.recipe import Recipe
 from gems_app.progress import Monitor
-from gems_app.stats.calibration import probabilities
+from gems_app.stats.metrics import Metrics, measure
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FoldResult:
     """What was chosen without an outer fold, and what it then said about that fold's samples."""
 
     repeat: int
     fold: int
     rows: Ints
-    candidate: Candidate
-    temperature: float
-    predicted: Ints
+    recipe: Recipe
     probabilities: Floats
+    n_training: int
+    inner_accuracy: float  # of the choice, on the folds that chose it
+    training: Metrics | None  # on the rows that it was fitted on, in the holdout design
+
+    @property
+    def predicted(self) -> Ints:
+        calls: Ints = self.probabilities.argmax(axis=1)
+        return calls
 
 
 @dataclass(frozen=True)
 class NestedResult:
     overall: list[FoldResult]
     by_classifier: dict[str, list[FoldResult]]
-    final_candidate: Candidate  # the choice of a plain cross-validation on all samples
-    final_temperature: float
+    by_scope: dict[Scope, Ints]  # the calls, fold after fold, when the inner loop may choose only within the scope
+    final: Recipe  # the choice of a plain cross-validation on all samples
+    conditions: Conditions
     unconverged: int
 
 
-def cross_validate(
-    cohort: Cohort, plan: Plan, folds: Sequence[OuterFold], executor: Executor, monitor: Monitor
-) -> NestedResult:
-    splits = all_splits(folds)
-    search = Search.of(plan, len(cohort.genes), min(len(split.training) for split in splits))
-    matrices = {step.transform: transformed(cohort.values, step.transform) for step in plan.preprocessing}
+def cross_validate(cohort: Cohort, plan: Plan, folds: Folds, executor: Executor, monitor: Monitor) -> NestedResult:
+    search = Search.of(plan, cohort.genes, min(len(split.training) for split in folds.splits))
+    matrices = {steps: sample_wise(cohort.values, steps) for steps in plan.preprocessing}
+    refits = {fold: Split(fold.split.training, fold.split.training) for fold in folds.outer if plan.design == "holdout"}
 
     def start(split: Split) -> Future[Sweep]:
         labels = cohort.labels[split.training]
         return executor.submit(sweep, search, matrices, split, labels, len(cohort.classes), monitor.stop)
 
-    def choices_from(scores: list[Floats], scored: Sequence[Split]) -> dict[str, Choice]:
-        rows = np.concatenate([split.held_out for split in scored])
-        pooled, n_patients = np.concatenate(scores, axis=1), len(np.unique(cohort.patients[rows]))
-        return {name: choose(pooled, cohort.labels[rows], n_patients, at) for name, at in search.ranges.items()}
+    def chooser_from(splits: Sequence[Split]) -> Chooser:
+        rows = np.concatenate([split.held_out for split in splits])
+        scores = np.concatenate([sweeps.scores(split) for split in splits], axis=1)
+        return Chooser(plan, search, scores, cohort.labels[rows], cohort.patients[rows])
 
-    sweeps = SharedSweeps(splits, start, monitor)
+    def probabilities(recipe: Recipe, scores: Floats) -> Floats:
+        return recipe.probabilities([scores[search.numbers[candidate]] for candidate in recipe.candidates])
+
+    sweeps = SharedSweeps([*folds.splits, *refits.values()], start, monitor)
     overall = []
     by_classifier: dict[str, list[FoldResult]] = {name: [] for name in plan.classifiers}
-    outer_scores = []
-    for fold in folds:
-        choices = choices_from([sweeps.scores(split) for split in fold.inner], fold.inner)
-        outer_scores.append(sweeps.scores(fold.split))
-        for name, choice in choices.items():
-            by_classifier[name].append(_judge(fold, choice, search, outer_scores[-1]))
-        overall.append(by_classifier[best_classifier(choices)][-1])
+    by_scope: dict[Scope, list[Ints]] = {scope: [] for scope in search.scopes if scope.classifier in by_classifier}
+    for fold in folds.outer:
+        chooser, split = chooser_from(fold.inner), fold.split
+        scores, own_scores = sweeps.scores(split), sweeps.scores(refits[fold]) if refits else None
+        for name, choice in chooser.choices.items():
+            recipe, labels = choice.recipe, cohort.labels[split.training]
+            by_classifier[name].append(
+                FoldResult(
+                    fold.repeat,
+                    fold.fold,
+                    split.held_out,
+                    recipe,
+                    probabilities(recipe, scores),
+                    len(labels),
+                    float(np.mean(choice.scores.argmax(axis=1) == chooser.labels)),
+                    None if own_scores is None else measure(labels, probabilities(recipe, own_scores)),
+                )
+            )
+        overall.append(by_classifier[chooser.overall.recipe.classifier][-1])
+        for scope, calls in by_scope.items():
+            calls.append(scores[chooser.best_of(search.scopes[scope])].argmax(axis=1))
 
-    choices = choices_from(outer_scores, [fold.split for fold in folds])
-    final = choices[best_classifier(choices)]
-    return NestedResult(
-        overall,
-        by_classifier,
-        search.candidates[final.candidate],
-        final.temperature,
-        unconverged=sweeps.unconverged,
-    )
-
-
-def _judge(fold: OuterFold, choice: Choice, search: Search, outer_scores: Floats) -> FoldResult:
-    scores = outer_scores[choice.candidate]
-    return FoldResult(
-        fold.repeat,
-        fold.fold,
-        fold.split.held_out,
-        search.candidates[choice.candidate],
-        choice.temperature,
-        scores.argmax(axis=1),
-        probabilities(scores, choice.temperature),
-    )
+    final = chooser_from(folds.final).overall.recipe
+    pooled = {scope: np.concatenate(calls) for scope, calls in by_scope.items()}
+    return NestedResult(overall, by_classifier, pooled, final, search.conditions, sweeps.unconverged)

@@ -1,16 +1,19 @@
 """The Plan: everything that a user decides about a study, apart from the data."""
 
 from collections.abc import Collection
-from typing import Annotated, Literal
+from itertools import product
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainValidator, SerializeAsAny, field_validator
 
-from gems_app.methods.preprocessing import Preprocessing
-from gems_app.methods.registry import CLASSIFIERS, RANKERS
-from gems_app.problems import quoted
+from gems_app.engine.criteria import CRITERIA
+from gems_app.engine.designs import DESIGNS, HOLDOUT_SPLITS, LOO_INNER_FOLDS
+from gems_app.methods.preprocessing.steps import Preprocessing
+from gems_app.methods.registry import CLASSIFIERS, ENSEMBLE, RANKERS
+from gems_app.problems import quoted, refusal
 from gems_app.values import Distinct, Value
 
-DESIGNS = {"kfold": "Stratified folds outside to estimate the performance, and inside to make the choices."}
+METHODS = CLASSIFIERS | RANKERS
 MAX_FOLDS = 100
 MAX_REPEATS = 100
 MAX_SEED = 2**31 - 1
@@ -34,6 +37,7 @@ def _gene_count(value: object) -> int | Literal["all"]:
 ClassifierName = Annotated[str, AfterValidator(lambda name: _known(name, "classifier", CLASSIFIERS))]
 RankerName = Annotated[str, AfterValidator(lambda name: _known(name, "ranker", RANKERS))]
 DesignName = Annotated[str, AfterValidator(lambda name: _known(name, "design", DESIGNS))]
+CriterionName = Annotated[str, AfterValidator(lambda name: _known(name.replace("_", "-"), "criterion", CRITERIA))]
 GeneCount = Annotated[int | Literal["all"], PlainValidator(_gene_count)]
 
 
@@ -44,17 +48,43 @@ class Plan(Value):
     rankers: Distinct[RankerName] = ("bw",)
     genes: Distinct[GeneCount] = ("all",)
     design: DesignName = "kfold"
-    outer_folds: int = Field(default=10, ge=2, le=MAX_FOLDS)
-    inner_folds: int = Field(default=9, ge=2, le=MAX_FOLDS)
-    repeats: int = Field(default=1, ge=1, le=MAX_REPEATS)
+    outer_folds: int = Field(default=10, ge=2, le=MAX_FOLDS)  # of the kfold design
+    inner_folds: int | None = Field(default=None, ge=2, le=MAX_FOLDS)  # None leaves these two to the design
+    repeats: int | None = Field(default=None, ge=1, le=MAX_REPEATS)
+    criterion: CriterionName = "accuracy"
     seed: int = Field(default=0, ge=0, le=MAX_SEED)
     preprocessing: Distinct[Preprocessing] = (Preprocessing(),)
-    grids: dict[ClassifierName, SerializeAsAny[Value]] = Field(default={}, validate_default=True)
+    keep_genes: tuple[str, ...] = ()  # empty keeps all
+    exclude_genes: tuple[str, ...] = ()
+    grids: dict[str, SerializeAsAny[Value]] = Field(default={}, validate_default=True)
 
     @field_validator("grids", mode="before")
     @classmethod
-    def _a_grid_for_every_classifier(cls, given: object) -> object:
+    def _a_grid_for_every_method(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        grids = {_known(str(name), "classifier", CLASSIFIERS): grid for name, grid in given.items()}
-        return {name: kind.grid_type.model_validate(grids.get(name, {})) for name, kind in CLASSIFIERS.items()}
+        grids = {_known(str(name), "classifier or ranker", METHODS): grid for name, grid in given.items()}
+        return {name: kind.grid_type.model_validate(grids.get(name, {})) for name, kind in METHODS.items()}
+
+    def with_steps(self, **changes: Any) -> Self:
+        """Change steps in every preprocessing of the plan. For a list of options, each is tried."""
+        options = {name: given if isinstance(given, list) else [given] for name, given in changes.items()}
+        if empty := [name for name, given in options.items() if not given]:
+            raise refusal("invalid-setting", f"{quoted(empty)} needs at least one value.")
+        combinations = [dict(zip(options, values, strict=True)) for values in product(*options.values())]
+        return self.changed(preprocessing=[dict(steps) | each for steps in self.preprocessing for each in combinations])
+
+    @property
+    def learners(self) -> tuple[str, ...]:
+        """The classifiers that are swept."""
+        return ENSEMBLE.members(self.classifiers) if ENSEMBLE.name in self.classifiers else self.classifiers
+
+    @property
+    def n_inner(self) -> int | None:
+        """None is leave-one-out."""
+        usual = {"kfold": max(2, self.outer_folds - 1), "holdout": None}.get(self.design, LOO_INNER_FOLDS)
+        return self.inner_folds or usual
+
+    @property
+    def n_repeats(self) -> int:
+        return self.repeats or (HOLDOUT_SPLITS if self.design == "holdout" else 1)

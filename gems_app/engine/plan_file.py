@@ -16,7 +16,8 @@ DEFAULT_PRESET = "recommended"
 PRESETS = {
     "recommended": "A sound choice for most data.",
     "quick": "A first look, in seconds: a linear SVM on a few numbers of genes.",
-    "statnikov": "The grids and the design of Statnikov et al. 2004.",
+    "statnikov": "The seven classifiers and four gene rankings of Statnikov et al. 2004. Its networks take minutes.",
+    "pochet": "The nine methods of Pochet et al. 2004: do curved boundaries or components help here, or overfit?",
 }
 
 
@@ -41,7 +42,8 @@ def read_plan(path: Path) -> Plan:
 
 
 def write_plan(plan: Plan, path: Path) -> None:
-    unused_grids = set(plan.grids) - set(plan.classifiers)
-    fields = plan.model_dump(mode="json", exclude={"grids": unused_grids})
+    fields = plan.model_dump(mode="json", exclude_none=True)
+    used = {*plan.classifiers, *plan.learners, *plan.rankers}
+    fields["grids"] = {name: grid for name, grid in fields["grids"].items() if grid and name in used}
     with replacing(path) as temporary:
         temporary.write_text(tomli_w.dumps({"format": FORMAT} | fields), encoding="utf-8")

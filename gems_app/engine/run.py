@@ -7,10 +7,11 @@ from gems_app.data.cohort import Cohort
 from gems_app.data.dataset import Dataset
 from gems_app.data.overview import Overview
 from gems_app.engine.nested import cross_validate
+from gems_app.engine.overfitting import signs_of_overfitting
 from gems_app.engine.plan import Plan
 from gems_app.engine.plan_checks import check_plan
 from gems_app.engine.plan_file import preset
-from gems_app.engine.splits import outer_folds
+from gems_app.engine.splits import draw_folds
 from gems_app.engine.study import HeldOut, Study
 from gems_app.engine.workers import result_of, threads
 from gems_app.model.model import Model
@@ -31,31 +32,41 @@ def run(
     monitor.report(Progress("Checking the data"))
     overview = Overview.of(data)
     refuse_errors(overview.problems)
+    mismatches = tuple(check_plan(plan, data))
+    refuse_errors(mismatches)
     cohort = Cohort.of(data)
 
     monitor.report(Progress("Starting. The very first run also compiles the solvers, which takes a few seconds"))
-    folds = outer_folds(plan, cohort.labels, cohort.patients)
+    folds = draw_folds(plan, cohort)
     with threads(workers, monitor.stop) as executor:
         nested = cross_validate(cohort, plan, folds, executor, monitor)
         monitor.report(Progress("Fitting the final model on all samples", 1.0))
-        fitting = executor.submit(fit_predictor, nested.final_candidate, nested.final_temperature, cohort, monitor.stop)
-        predictor, unconverged = result_of(fitting, monitor.stop)
+        fittings = [
+            executor.submit(fit_predictor, candidate, nested.conditions, cohort, monitor.stop)
+            for candidate in nested.final.candidates
+        ]
+        members, unconverged = zip(*(result_of(fitting, monitor.stop) for fitting in fittings), strict=True)
 
-    overall = HeldOut.pooled(nested.overall, cohort.labels, cohort.n_patients)
+    overall = HeldOut.pooled(nested.overall, cohort)
     estimate = Estimate(
         samples=len(cohort.samples), metrics=overall.metrics, accuracy_interval=overall.accuracy_interval
     )
-    problems = (*overview.problems, *check_plan(plan, data), *_convergence(nested.unconverged + unconverged))
+    by_classifier = {name: HeldOut.pooled(results, cohort) for name, results in nested.by_classifier.items()}
+    problems = (
+        *overview.problems,
+        *mismatches,
+        *signs_of_overfitting(nested.by_classifier),
+        *_convergence(nested.unconverged + sum(unconverged)),
+    )
     return Study(
         plan,
         cohort.samples,
         replace(overview, samples=len(cohort.samples), problems=problems),
         overall,
-        {
-            name: HeldOut.pooled(results, cohort.labels, cohort.n_patients)
-            for name, results in nested.by_classifier.items()
-        },
-        Model(cohort.classes, predictor, estimate),
+        by_classifier,
+        nested.by_scope,
+        len(nested.conditions.eligible),
+        Model(cohort.classes, nested.final, members, estimate),
     )
 
 

@@ -1,13 +1,27 @@
 """The candidates that a plan puts forward, numbered in the order in which they win ties."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, NamedTuple
 
+import numpy as np
+
+from gems_app.arrays import Ints
+from gems_app.engine.gene_lists import eligible_genes
 from gems_app.engine.plan import Plan
-from gems_app.methods.candidate import Candidate, TopGenes
+from gems_app.methods.candidate import Candidate, Conditions, TopGenes
 from gems_app.methods.classifier import Setting
-from gems_app.methods.preprocessing import Preprocessing
-from gems_app.methods.registry import CLASSIFIERS
+from gems_app.methods.preprocessing.steps import Preprocessing
+from gems_app.methods.registry import LEARNERS, RANKERS
+
+
+class Scope(NamedTuple):
+    """One classifier's candidates on all genes (None), on one subset, or on any subset ("selected")."""
+
+    classifier: str
+    genes: TopGenes | Literal["selected"] | None
 
 
 @dataclass(frozen=True)
@@ -17,15 +31,22 @@ class Search:
     preprocessing: tuple[Preprocessing, ...]
     subsets: tuple[TopGenes | None, ...]
     settings: dict[str, list[Setting]]  # by classifier
+    conditions: Conditions
 
     @classmethod
-    def of(cls, plan: Plan, n_genes: int, n_training: int) -> "Search":
-        counts = [count for count in plan.genes if isinstance(count, int) and count < n_genes]
+    def of(cls, plan: Plan, genes: Sequence[str], n_training: int) -> "Search":
+        eligible = eligible_genes(plan, genes)
+        counts = sorted({min(count, len(eligible)) for count in plan.genes if isinstance(count, int)}, reverse=True)
         # On a tie, more genes win: a short list that merely kept up is the likelier to have been lucky.
-        subsets: list[TopGenes | None] = [None] if len(counts) < len(plan.genes) else []
-        subsets += [TopGenes(ranker=name, count=count) for count in sorted(counts)[::-1] for name in plan.rankers]
-        settings = {name: CLASSIFIERS[name].settings(plan.grids[name], n_training) for name in plan.classifiers}
-        return cls(plan.preprocessing, tuple(subsets), settings)
+        subsets: list[TopGenes | None] = [None] if "all" in plan.genes else []
+        for count in counts:
+            for name in plan.rankers:
+                is_everything = count == len(eligible) and not RANKERS[name].stops_by_itself
+                subsets.append(None if is_everything else TopGenes(ranker=name, count=count))
+        subsets = sorted(dict.fromkeys(subsets), key=lambda subset: subset is not None)
+        settings = {name: LEARNERS[name].settings(plan.grids[name], n_training) for name in plan.learners}
+        conditions = Conditions(eligible, {name: plan.grids[name] for name in plan.rankers}, plan.seed)
+        return cls(plan.preprocessing, tuple(subsets), settings, conditions)
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -38,6 +59,10 @@ class Search:
         ]
 
     @cached_property
+    def numbers(self) -> dict[Candidate, int]:
+        return {candidate: number for number, candidate in enumerate(self.candidates)}
+
+    @cached_property
     def ranges(self) -> dict[str, slice]:
         """Where each classifier's candidates are."""
         ranges, start = {}, 0
@@ -45,6 +70,15 @@ class Search:
             ranges[classifier] = slice(start, start + len(self.preprocessing) * len(self.subsets) * len(settings))
             start = ranges[classifier].stop
         return ranges
+
+    @cached_property
+    def scopes(self) -> dict[Scope, Ints]:
+        numbers = defaultdict(list)
+        for number, candidate in enumerate(self.candidates):
+            numbers[Scope(candidate.classifier, candidate.subset)].append(number)
+            if candidate.subset:
+                numbers[Scope(candidate.classifier, "selected")].append(number)
+        return {scope: np.array(group) for scope, group in numbers.items()}
 
     def block(self, classifier: str, preprocessing: Preprocessing, subset: TopGenes | None) -> slice:
         """Where the candidates are that differ only in their setting."""

@@ -1,4 +1,4 @@
-"""An editor for any classifier's grid, made from the grid's own fields."""
+"""An editor for any method's grid, made from the grid's own fields."""
 
 from typing import Literal, get_args, get_origin
 
@@ -16,9 +16,10 @@ class GridEditor(QWidget):
         super().__init__()
         self.boxes: dict[str, dict[str, QCheckBox]] = {}
         self.edits: dict[str, QLineEdit] = {}
+        self._lists = {name for name, field in grid_type.model_fields.items() if get_origin(field.annotation) is tuple}
         rows = {}
         for name, field in grid_type.model_fields.items():
-            item_type = get_args(field.annotation)[0]
+            item_type = get_args(field.annotation)[0] if name in self._lists else field.annotation
             if get_origin(item_type) is Literal:
                 self.boxes[name] = {option: QCheckBox(option) for option in get_args(item_type)}
                 for box in self.boxes[name].values():
@@ -39,10 +40,13 @@ class GridEditor(QWidget):
             for option, box in boxes.items():
                 box.setChecked(option in getattr(grid, name))
         for name, edit in self.edits.items():
-            edit.setText(", ".join(f"{number:.12g}" for number in getattr(grid, name)))
+            numbers = getattr(grid, name) if name in self._lists else [getattr(grid, name)]
+            edit.setText(", ".join(f"{number:.12g}" for number in numbers))
 
-    def fields(self) -> dict[str, list[str]]:
-        ticked = {
+    def fields(self) -> dict[str, list[str] | str]:
+        fields: dict[str, list[str] | str] = {
             name: [option for option, box in boxes.items() if box.isChecked()] for name, boxes in self.boxes.items()
         }
-        return ticked | {name: words(edit.text()) for name, edit in self.edits.items()}
+        for name, edit in self.edits.items():
+            fields[name] = words(edit.text()) if name in self._lists else edit.text().strip()
+        return fields

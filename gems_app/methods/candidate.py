@@ -1,17 +1,19 @@
-"""A candidate: one preprocessing, gene subset, classifier and setting."""
+"""A candidate (one preprocessing, gene subset, classifier and setting), and what all of a study's have in common."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pydantic import PositiveInt
 
+from gems_app.arrays import Ints
 from gems_app.methods.classifier import Setting
-from gems_app.methods.preprocessing import Preprocessing
+from gems_app.methods.preprocessing.steps import Preprocessing
 from gems_app.values import Value
 
 
 class TopGenes(Value):
     ranker: str
-    count: PositiveInt
+    count: PositiveInt  # at most: a ranker may find fewer
 
 
 @dataclass(frozen=True)
@@ -23,3 +25,10 @@ class Candidate:
 
     def describe_genes(self) -> str:
         return f"top {self.subset.count:,} by {self.subset.ranker.upper()}" if self.subset else "all"
+
+
+@dataclass(frozen=True, eq=False)
+class Conditions:
+    eligible: Ints  # the genes that may be used
+    ranker_options: Mapping[str, Value]
+    seed: int

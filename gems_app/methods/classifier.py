@@ -5,30 +5,41 @@ Cross-validation passes the full grid; the final model passes a list of one.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from gems_app.arrays import Floats, Ints, NamedArrays
 from gems_app.methods.geometry import View
+from gems_app.methods.method import GridT, Method
 from gems_app.progress import StopFlag
 from gems_app.values import Value
 
-Dimension = Literal["settings", "samples", "classes"]
+T = TypeVar("T")
+
+# What a final model must keep of its training samples. "weights" means that `view.products` is only
+# ever multiplied by the fitted array "coefficients", so the two can be multiplied out beforehand.
+Keeps = Literal["profiles", "weights", "nothing"]
 
 
 class Setting(Value):
     """One point of a classifier's grid."""
 
-    @abstractmethod
-    def describe(self) -> str: ...
+    def describe(self) -> str:
+        return "nothing to tune"
 
 
 class ArrayLayout(NamedTuple):
-    """What a fitted array must look like, so that a model file can be checked on reading."""
+    """What a fitted array must look like, so that a model file can be checked on reading.
 
-    shape: tuple[Dimension, ...]
-    indexes: Dimension | None = None  # for an integer array, what its values point into
+    The axes "settings", "samples", "genes" and "classes" have known sizes. Any other is the classifier's own.
+    """
+
+    shape: tuple[str, ...]
+    indexes: str | None = None  # for an integer array, the axis that its values point into
+
+
+Layout = Mapping[str, ArrayLayout]
 
 
 @dataclass(frozen=True)
@@ -36,7 +47,16 @@ class Training:
     view: View
     labels: Ints  # 0, 1, ... with at least two classes and none absent
     n_classes: int
+    seed: int
     stop: StopFlag
+    _shared: dict[Hashable, Any] = field(default_factory=dict)
+
+    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Work that several classifiers need is done by the first to ask."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        result: T = self._shared[key]
+        return result
 
 
 @dataclass(frozen=True)
@@ -45,16 +65,11 @@ class Fit:
     unconverged: int = 0  # solver runs that met their iteration limit
 
 
-GridT = TypeVar("GridT", bound=Value)
 SettingT = TypeVar("SettingT", bound=Setting)
 
 
-class Classifier(ABC, Generic[GridT, SettingT]):
-    name: ClassVar[str]
-    title: ClassVar[str]
-    summary: ClassVar[str]
-    layout: ClassVar[Mapping[str, ArrayLayout]]
-    grid_type: type[GridT]  # its fields' titles and descriptions are what users read
+class Classifier(Method[GridT], ABC, Generic[GridT, SettingT]):
+    layout: ClassVar[Layout]
     setting_type: type[SettingT]
 
     @abstractmethod
@@ -68,6 +83,9 @@ class Classifier(ABC, Generic[GridT, SettingT]):
     def score(self, arrays: NamedArrays, settings: Sequence[SettingT], view: View, n_classes: int) -> Floats:
         """Settings x samples x classes. The class with the highest score is the call."""
 
-    def linear_form(self, arrays: NamedArrays, setting: SettingT) -> tuple[Floats, Floats] | None:
-        """`(A, b)` if the one fitted setting scores `view.products @ A + b`; a model then needs no profiles."""
+    def keeps(self, setting: SettingT) -> Keeps:
+        return "profiles"
+
+    def gene_weights(self, arrays: NamedArrays, n_genes: int) -> Floats | None:
+        """How much each gene counts, for a classifier that reads the genes' values itself."""
         return None

@@ -1,8 +1,9 @@
-"""Samples as classifiers see them: by their inner products with the training samples."""
+"""Samples as classifiers see them: mostly by their inner products with the training samples."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -21,14 +22,29 @@ class Kernel(NamedTuple):
     parameter: float
 
 
+class Spectrum(NamedTuple):
+    """The eigenvalues of a centred kernel that are above rounding error, largest first, and their eigenvectors."""
+
+    eigenvalues: Floats
+    eigenvectors: Floats  # samples x eigenvalues
+    kernel_means: Floats  # what centring takes from any sample's row of the kernel
+
+
 @dataclass(frozen=True)
 class View:
     """Some samples, over one set of genes. What derives from the products is computed once, for all users."""
 
+    matrix: Floats  # samples x genes, of which this view is over `genes`
+    genes: Ints | slice
     products: Floats  # samples x training samples
     squared_norms: Floats
     training_squared_norms: Floats
     _kernels: dict[Kernel, Floats] = field(default_factory=dict)
+    _spectra: dict[Kernel, Spectrum] = field(default_factory=dict)
+
+    @cached_property
+    def values(self) -> Floats:
+        return self.matrix[:, self.genes]
 
     @cached_property
     def squared_distances(self) -> Floats:
@@ -55,30 +71,57 @@ class View:
             self._kernels[kernel] = matrix
         return self._kernels[kernel]
 
+    def spectrum(self, kernel: Kernel) -> Spectrum:
+        """Of a training view."""
+        if kernel not in self._spectra:
+            matrix = self.kernel(kernel)
+            eigenvalues, eigenvectors = np.linalg.eigh(centred(matrix))
+            kept = np.flatnonzero(eigenvalues > 1e-12 * matrix.trace())[::-1]
+            eigenvectors = eigenvectors[:, kept]
+            # Rounding leaves a trace of the constant vector in them, which an uncentred row would magnify.
+            eigenvectors -= eigenvectors.mean(axis=0)
+            self._spectra[kernel] = Spectrum(eigenvalues[kept], eigenvectors, matrix.mean(axis=0))
+        return self._spectra[kernel]
+
+
+def centred(kernel: Floats) -> Floats:
+    """The kernel of the training samples with their mean moved to the origin."""
+    means = kernel.mean(axis=0)
+    matrix: Floats = kernel - means - means[:, None] + means.mean()
+    return matrix
+
 
 def view_of(values: Floats, training: Floats) -> View:
-    return View(values @ training.T, _squared_norms(values), _squared_norms(training))
+    return View(values, slice(None), values @ training.T, _squared_norms(values), _squared_norms(training))
 
 
 def nested_views(
-    training: Floats, held_out: Floats, gene_groups: Sequence[Ints | slice], stop: StopFlag
+    training: Floats, held_out: Floats, ranking: Ints | None, counts: Sequence[int], stop: StopFlag
 ) -> Iterator[tuple[View, View]]:
-    """The training and held-out views over the first group of genes, then the first two, and so on."""
+    """The training and held-out views over the first genes of `ranking`, for each of the ascending `counts`.
+
+    Without a ranking, genes are taken in the order of the matrix.
+    """
+
+    def between(start: int, end: int) -> Ints | slice:
+        return slice(start, end) if ranking is None else ranking[start:end]
+
     n_training = len(training)
     block = max(1, BLOCK_WORK // (n_training * (n_training + len(held_out))))
     gram = np.zeros((n_training, n_training))
     products = np.zeros((len(held_out), n_training))
     norms = np.zeros(len(held_out))
-    for genes in gene_groups:
-        known, new = training[:, genes], held_out[:, genes]
+    for last_count, count in pairwise([0, *counts]):
+        added = between(last_count, count)
+        known, new = training[:, added], held_out[:, added]
         for start in range(0, known.shape[1], block):
             stop.check()
             part = known[:, start : start + block]
             gram = gram + part @ part.T
             products = products + new[:, start : start + block] @ part.T
         norms = norms + _squared_norms(new)
-        training_norms = gram.diagonal()
-        yield View(gram, training_norms, training_norms), View(products, norms, training_norms)
+        genes, known_norms = between(0, count), gram.diagonal()
+        yield View(training, genes, gram, known_norms, known_norms), View(held_out, genes, products, norms, known_norms)
 
 
 def _squared_norms(values: Floats) -> Floats:

@@ -1,15 +1,40 @@
-"""What a way of ranking genes consists of."""
+"""What every way of selecting genes provides."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
-from gems_app.arrays import Floats, Ints
+import numpy as np
+
+from gems_app.arrays import Floats, Ints, order_ignoring_rounding
+from gems_app.methods.method import GridT, Method
+from gems_app.methods.moments import Moments
+from gems_app.progress import StopFlag
 
 
 @dataclass(frozen=True)
-class Ranker:
-    name: str
-    title: str
-    summary: str
-    # From training values and their labels (0, 1, ... with none absent) to gene numbers, best first.
-    rank: Callable[[Floats, Ints], Ints]
+class Genes:
+    """The training values that genes are ranked on."""
+
+    values: Floats
+    labels: Ints  # 0, 1, ... with at least two classes and none absent
+    stop: StopFlag
+
+    @cached_property
+    def moments(self) -> Moments:
+        return Moments.of(self.values, self.labels)
+
+
+class Ranker(Method[GridT], ABC):
+    stops_by_itself = False  # it selects even when it is allowed every gene
+
+    @abstractmethod
+    def rank(self, genes: Genes, top: int, options: GridT) -> Ints:
+        """From one to `top` gene numbers, best first. A smaller `top` gives the start of the same list."""
+
+
+def best_first(scores: Floats, top: int) -> Ints:
+    """Where the `top` highest of some non-negative scores are. Equal scores keep their order."""
+    top = min(top, len(scores))
+    contenders = np.flatnonzero(scores >= np.partition(scores, -top)[-top] * (1 - 1e-6))
+    return contenders[order_ignoring_rounding(-scores[contenders])[:top]]

@@ -2,19 +2,56 @@
 
 from typing import Any
 
-from gems_app.methods.bw import BW
 from gems_app.methods.classifier import Classifier
-from gems_app.methods.knn import NearestNeighbours
+from gems_app.methods.classifiers.components import COMPONENT_DISCRIMINANTS
+from gems_app.methods.classifiers.ensemble import Ensemble
+from gems_app.methods.classifiers.knn import NearestNeighbours
+from gems_app.methods.classifiers.lssvm import LinearLsSvm, RbfLsSvm, UnregularisedLsSvm
+from gems_app.methods.classifiers.network import NeuralNetwork
+from gems_app.methods.classifiers.pnn import ProbabilisticNetwork
+from gems_app.methods.classifiers.svm_joint import SvmCrammerSinger, SvmWestonWatkins
+from gems_app.methods.classifiers.svm_ovr import SvmOneVersusRest
+from gems_app.methods.classifiers.svm_pairwise import DagSvm, SvmOneVersusOne
+from gems_app.methods.classifiers.tree import DecisionTree
+from gems_app.methods.classifiers.weighted_voting import WeightedVoting
+from gems_app.methods.method import Method
 from gems_app.methods.ranker import Ranker
-from gems_app.methods.svm_ovr import SvmOneVersusRest
+from gems_app.methods.rankers.bw import BetweenWithin
+from gems_app.methods.rankers.hiton import HitonMarkovBlanket, HitonParentsAndChildren
+from gems_app.methods.rankers.kruskal_wallis import KruskalWallis
+from gems_app.methods.rankers.s2n import S2nOneVersusOne, S2nOneVersusRest
 
-_classifiers: list[Classifier[Any, Any]] = [
-    SvmOneVersusRest(),
-    NearestNeighbours(),
-]
-_rankers: list[Ranker] = [
-    BW,
+ENSEMBLE = Ensemble()
+FAMILIES: dict[str, list[Method[Any]]] = {
+    "Support vector machines": [
+        SvmOneVersusRest(),
+        SvmOneVersusOne(),
+        DagSvm(),
+        SvmWestonWatkins(),
+        SvmCrammerSinger(),
+    ],
+    "Least-squares SVMs": [LinearLsSvm(), RbfLsSvm(), UnregularisedLsSvm()],
+    "Principal components": [*COMPONENT_DISCRIMINANTS],
+    "Others": [
+        NearestNeighbours(),
+        NeuralNetwork(),
+        ProbabilisticNetwork(),
+        DecisionTree(),
+        WeightedVoting(),
+        ENSEMBLE,
+    ],
+}
+_rankers: list[Ranker[Any]] = [
+    BetweenWithin(),
+    S2nOneVersusRest(),
+    S2nOneVersusOne(),
+    KruskalWallis(),
+    HitonParentsAndChildren(),
+    HitonMarkovBlanket(),
 ]
 
-CLASSIFIERS = {classifier.name: classifier for classifier in _classifiers}
+CLASSIFIERS = {method.name: method for family in FAMILIES.values() for method in family}
+LEARNERS: dict[str, Classifier[Any, Any]] = {  # those that are fitted on genes: all but the ensemble
+    name: method for name, method in CLASSIFIERS.items() if isinstance(method, Classifier)
+}
 RANKERS = {ranker.name: ranker for ranker in _rankers}

@@ -23,7 +23,7 @@ MAX_MANIFEST_BYTES = 64 << 20
 MAX_BYTES = 4 << 30
 MAX_ARRAY_HEADER_BYTES = 4096
 # What zipfile, zlib, json, numpy and pydantic raise on content that isn't what it should be.
-DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, SyntaxError, TokenError)
+DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, ValueError, RuntimeError, SyntaxError, TokenError)
 
 
 def write_archive(path: Path, kind: str, version: int, manifest: dict[str, Any], arrays: NamedArrays) -> None:

@@ -1,9 +1,8 @@
 """The figures of a Study, all drawn from its held-out predictions."""
 
-from collections.abc import Callable
 from math import ceil, sqrt
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,56 +13,53 @@ from gems_app.engine.study import Study
 from gems_app.files import replacing
 from gems_app.problems import refusal
 from gems_app.report.colours import ACCENT, INK, LINE, MUTED, PAPER
-from gems_app.report.style import CLASS_COLOURS, as_typed, class_colour, shortened, tidy
+from gems_app.report.comparison import comparison_table
+from gems_app.report.style import CLASS_COLOURS, as_typed, class_colour, new_figure, shortened, significance_mark, tidy
 from gems_app.report.tables import procedures
 
 FORMATS = ("png", "svg", "pdf")
 DOTS_PER_INCH = 200
 
 
-def _figure(width: float, height: float, layout: Literal["constrained", "compressed"] = "constrained") -> Figure:
-    return Figure(figsize=(width, height), layout=layout, facecolor=PAPER)
-
-
 def performance_figure(study: Study) -> Figure:
     results = procedures(study)
-    figure = _figure(8.5, 1.7 + 0.5 * len(results))
-    accuracy_axes, rci_axes = figure.subplots(1, 2, sharey=True, gridspec_kw={"wspace": 0.08})
-    for place, result in enumerate(results.values()):
+    tests = comparison_table([study.calls()]).set_index("classifier") if len(results) > 1 else None
+    figure = new_figure(8.5, 1.7 + 0.4 * len(results))
+    accuracy_axes, rci_axes = figure.subplots(1, 2, sharey=True, gridspec_kw={"wspace": 0.04})
+    for place, (title, result) in enumerate(results.items()):
         colour, (low, high) = MUTED if place else ACCENT, result.accuracy_interval
-        accuracy_axes.plot([low, high], [place, place], color=colour, linewidth=2, clip_on=False)
-        for axes, value in ((accuracy_axes, result.metrics.accuracy), (rci_axes, result.metrics.rci)):
-            axes.plot(value, place, "o", color=colour, markersize=8, clip_on=False, zorder=3)
-            axes.annotate(
-                f"{value:.1%}",
-                (value, place),
-                (0, 8),
-                textcoords="offset points",
-                ha="center",
-                color=INK,
-                size=9,
-            )
+        accuracy_axes.plot([low, high], [place, place], color=colour, linewidth=2)
+        for axes, metric, value in (
+            (accuracy_axes, "accuracy", result.metrics.accuracy),
+            (rci_axes, "RCI", result.metrics.rci),
+        ):
+            mark = significance_mark(tests[f"p ({metric})"][title]) if tests is not None and place else ""
+            axes.plot(value, place, "o", color=colour, markersize=7, clip_on=False, zorder=3)
+            axes.text(1.04, place, f"{value:.1%}{mark}", va="center", color=INK, size=9)
     accuracy_axes.axvline(study.majority_share, color=MUTED, linestyle=":", label="Always guessing the commonest class")
+    if tests is not None:
+        accuracy_axes.plot([], [], " ", label="* p < 0.05, ** p < 0.01 against the best classifier")
     accuracy_axes.set_yticks(range(len(results)), list(results))
-    accuracy_axes.set_ylim(len(results) - 0.5, -0.7)
+    accuracy_axes.set_ylim(len(results) - 0.5, -0.5)
     for axes, title in (
         (accuracy_axes, "Accuracy, with its 95% interval"),
         (rci_axes, "Relative classifier information"),
     ):
         axes.set_title(title, fontsize=10, color=INK)
-        axes.set_xlim(0, 1.04)
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.grid(axis="y", color=LINE, linewidth=0.5)
+        axes.set(xlim=(0, 1.3), xticks=[0, 0.25, 0.5, 0.75, 1])
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.hlines(range(len(results)), 0, 1, color=LINE, linewidth=0.5, zorder=0)
         tidy(axes)
-    figure.legend(loc="outside lower center", frameon=False, fontsize=9)
+        axes.spines["bottom"].set_bounds(0, 1)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=9)
     return figure
 
 
 def confusion_figure(study: Study) -> Figure:
     counts, n_classes = study.overall.confusion, len(study.classes)
-    shares = counts / counts.sum(axis=1, keepdims=True)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     side = 4 + 0.22 * n_classes
-    figure = _figure(side + 1.5, side, "compressed")
+    figure = new_figure(side + 1.5, side, "compressed")
     axes = figure.subplots()
     image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="equal" if n_classes <= 6 else "auto")
     size = float(np.clip(110 / n_classes, 6, 10))
@@ -80,7 +76,7 @@ def confusion_figure(study: Study) -> Figure:
     axes.set_yticks(range(n_classes), names, fontsize=min(size, 9), **as_typed())
     axes.set(xlabel="Predicted class", ylabel="Actual class")
     axes.spines[:].set_color(LINE)
-    repeats = f", summed over {study.plan.repeats} repeats" if study.plan.repeats > 1 else ""
+    repeats = f", summed over {study.plan.n_repeats} repeats" if study.plan.n_repeats > 1 else ""
     axes.set_title(f"Held-out samples{repeats}", fontsize=10, color=INK)
     figure.colorbar(image, label="Share of the actual class", format=PercentFormatter(1), shrink=0.8)
     return figure
@@ -91,15 +87,13 @@ def roc_figure(study: Study) -> Figure:
     curves, n_classes = study.overall.roc_curves, len(study.classes)
     title = f"Each class against the rest: mean AUC {study.overall.metrics.auc:.3f}"
     if n_classes <= len(CLASS_COLOURS):
-        figure = _figure(8, 4.8, "compressed")
+        figure = new_figure(8, 4.8, "compressed")
         axes = _roc_axes(figure.subplots())
         lines = [
             axes.plot(curve.false_positive_rate, curve.sensitivity, color=class_colour(label), linewidth=1.8)[0]
-            for label, curve in enumerate(curves)
+            for label, curve in curves.items()
         ]
-        entries = [
-            f"{shortened(name)} (AUC {curve.auc:.3f})" for name, curve in zip(study.classes, curves, strict=True)
-        ]
+        entries = [f"{shortened(study.classes[label])} (AUC {curve.auc:.3f})" for label, curve in curves.items()]
         legend = axes.legend(lines, entries, loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False, fontsize=9)
         for text in legend.get_texts():
             text.set(**as_typed())
@@ -109,11 +103,11 @@ def roc_figure(study: Study) -> Figure:
 
     n_rows = round(sqrt(n_classes / 2))  # about twice as wide as high, like a window
     n_columns = ceil(n_classes / n_rows)
-    figure = _figure(1.7 * n_columns, 1.6 * n_rows + 0.6)
-    for label, (name, curve) in enumerate(zip(study.classes, curves, strict=True)):
+    figure = new_figure(1.7 * n_columns, 1.6 * n_rows + 0.6)
+    for label, curve in curves.items():
         axes = _roc_axes(figure.add_subplot(n_rows, n_columns, label + 1))
         axes.plot(curve.false_positive_rate, curve.sensitivity, color=class_colour(label), linewidth=1.5)
-        axes.set_title(shortened(name, 18), fontsize=8, pad=2, **as_typed())
+        axes.set_title(shortened(study.classes[label], 18), fontsize=8, pad=2, **as_typed())
         axes.text(0.98, 0.04, f"AUC {curve.auc:.2f}", ha="right", fontsize=8, color=INK)
         axes.set(xticks=[0, 1], yticks=[0, 1])
         axes.tick_params(labelsize=7, labelleft=label % n_columns == 0, labelbottom=label >= n_classes - n_columns)
@@ -128,13 +122,6 @@ def _roc_axes(axes: Axes) -> Axes:
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     tidy(axes)
     return axes
-
-
-FIGURES: dict[str, Callable[[Study], Figure]] = {
-    "performance": performance_figure,
-    "confusion": confusion_figure,
-    "roc": roc_figure,
-}
 
 
 def save_figure(figure: Figure, path: Path) -> None:

@@ -2,24 +2,44 @@
 
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
 from gems_app.data.dataset import Dataset
 from gems_app.data.overview import Overview
+from gems_app.data.scale import Kind, Scale
+from gems_app.engine.criteria import CRITERIA
+from gems_app.engine.designs import DESIGNS
 from gems_app.engine.plan import Plan
 from gems_app.engine.study import Study
+from gems_app.methods.combination import Rule
 from gems_app.methods.registry import CLASSIFIERS, RANKERS
 from gems_app.model.model import Model
 from gems_app.problems import counted, quoted
-from gems_app.report.tables import actual_classes
+from gems_app.report.tables import actual_classes, gene_table
 
-LARGEST_LOGARITHM = 50
+# For each kind of value: its name, and the steps that suit it.
+SCALES: dict[Kind, tuple[str, str]] = {
+    "counts": ("sequencing counts", "Log-CPM suits them, with the least expressed genes dropped."),
+    "intensities": (
+        "intensities or other linear amounts",
+        "It is worth trying them both as they are and as logarithms.",
+    ),
+    "logs": ("logarithms", "Use them as they are: a second logarithm would distort them."),
+}
+COMBINATIONS: dict[Rule, str] = {
+    "average": "a weighted average",
+    "vote": "a majority vote",
+    "tree": "a decision tree on the outputs",
+}
 
 
 def _alternatives(items: Iterable[object]) -> str:
     *others, last = map(str, items)
     return f"{', '.join(others)} or {last}" if others else last
+
+
+def _each_once(phrases: Iterable[str]) -> str:
+    return "; ".join(dict.fromkeys(phrases))
 
 
 def describe_data(overview: Overview) -> str:
@@ -34,32 +54,49 @@ def describe_patients(data: Dataset) -> str:
 
 
 def describe_values(data: Dataset) -> str:
-    values = data.expression.to_numpy()
-    lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-    kind = "raw intensities or counts" if highest > LARGEST_LOGARITHM else "logarithms or ratios"
-    return f"Your values run from {lowest:,.6g} to {highest:,.8g}, which looks like {kind}."
+    scale = Scale.of(data.expression.to_numpy())
+    return f"The values look like {SCALES[scale.kind][0]}: {scale.reason}. {SCALES[scale.kind][1]}"
 
 
 def describe_plan(plan: Plan) -> dict[str, str]:
     rankers = _alternatives(RANKERS[name].title for name in plan.rankers)
-    repeats = f", repeated {plan.repeats} times" if plan.repeats > 1 else ""
+    genes = ["all" if plan.genes == ("all",) else f"{_alternatives(plan.genes)}, ranked by {rankers}"]
+    genes += [f"only from a list of {len(plan.keep_genes):,}"] if plan.keep_genes else []
+    genes += [f"never from a list of {len(plan.exclude_genes):,}"] if plan.exclude_genes else []
+    design = f"{plan.outer_folds} outer folds" if plan.design == "kfold" else DESIGNS[plan.design].title.lower()
+    repeats = f", {plan.n_repeats} times" if plan.n_repeats > 1 else ""
     return {
         "Values": "; or ".join(step.describe() for step in plan.preprocessing),
         "Classifiers": "; ".join(CLASSIFIERS[name].title for name in plan.classifiers),
-        "Genes": "all" if plan.genes == ("all",) else f"{_alternatives(plan.genes)}, ranked by {rankers}",
-        "Validation": f"{plan.outer_folds} outer and {plan.inner_folds} inner folds{repeats}; seed {plan.seed}",
+        "Genes": "; ".join(genes),
+        "Validation": f"{design}{repeats}; seed {plan.seed}",
+        "Choices": f"by {CRITERIA[plan.criterion].title}, in {_inner_loop(plan)}",
     }
 
 
-def describe_design(plan: Plan) -> str:
-    return (
-        f"1. The samples are dealt into {plan.outer_folds} folds, each with its share of every class.\n\n"
-        f"2. One fold is set aside. On the rest, a {plan.inner_folds}-fold cross-validation chooses the genes, "
-        "the classifier and its settings.\n\n"
-        "3. That choice is fitted, and classifies the fold that was set aside. Each fold takes its turn, and "
-        "these calls give the estimate.\n\n"
-        "4. The final model is chosen by cross-validation on all samples, and fitted on all of them."
-    )
+def _inner_loop(plan: Plan) -> str:
+    if plan.design == "batch" and plan.inner_folds is None:
+        return "a cross-validation over the other batches"
+    return f"a {f'{plan.n_inner}-fold' if plan.n_inner else 'leave-one-out'} cross-validation"
+
+
+def design_steps(plan: Plan) -> list[str]:
+    setting_aside = {
+        "kfold": f"The samples are dealt into {plan.outer_folds} folds, each with its share of every class. "
+        "One fold is set aside.",
+        "loo": "One patient's samples are set aside.",
+        "holdout": "A test set is set aside: the one that your split column names, or else a third of each class.",
+        "batch": "One batch is set aside.",
+    }
+    again = "Each takes its turn"
+    if plan.design == "holdout":
+        again = f"All this is done on {counted(plan.n_repeats, 'split')} with the same class counts"
+    return [
+        setting_aside[plan.design],
+        f"On the rest, {_inner_loop(plan)} chooses the genes, the classifier and its settings.",
+        f"That choice is fitted, and classifies what was set aside. {again}, and these calls give the estimate.",
+        "The final model is chosen by cross-validation on all samples, and fitted on all of them.",
+    ]
 
 
 def headline(study: Study) -> str:
@@ -73,13 +110,21 @@ def headline(study: Study) -> str:
 
 
 def describe_model(model: Model) -> dict[str, str]:
-    candidate, estimate = model.predictor.candidate, model.estimate
+    candidates, combination, estimate = model.recipe.candidates, model.recipe.combination, model.estimate
     low, high = estimate.accuracy_interval
+    classifiers = _each_once(f"{CLASSIFIERS[one.classifier].title}: {one.setting.describe()}" for one in candidates)
+    if combination:
+        classifiers = f"{COMBINATIONS[combination.rule]} of {counted(len(candidates), 'member')}. {classifiers}"
+    used = list(gene_table(model)["gene"])
+    genes = f"{_each_once(one.describe_genes() for one in candidates)} ({quoted(used, limit=3)})"
+    if len(model.genes) > len(used):
+        genes += f"; preparing them takes all {len(model.genes):,}"
+    values = _each_once(one.preprocessing.describe() for one in candidates)
     return {
         "Classes": quoted(model.classes, limit=12),
-        "Classifier": f"{CLASSIFIERS[candidate.classifier].title}: {candidate.setting.describe()}",
-        "Genes": f"{candidate.describe_genes()} ({quoted(model.genes, limit=3)})",
-        "Values": f"give them as in the training file; they are then {candidate.preprocessing.describe()}",
+        "Classifier": classifiers,
+        "Genes": genes,
+        "Values": f"give them as in the training file; they are then {values}",
         "Expected accuracy": f"{estimate.metrics.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), "
         f"by nested cross-validation on {counted(estimate.samples, 'sample')}",
     }
@@ -91,7 +136,7 @@ def privacy(model: Model) -> str:
             "This model works by comparison with your samples, so its file holds their expression values for the "
             "model's genes, without sample names. Share it as you would share the data."
         )
-    return "This model's file holds weights and each gene's mean and range, and no patient's profile."
+    return "This model's file holds what it learned, with each gene's mean and range, and no patient's profile."
 
 
 def describe_calls(predictions: pd.DataFrame, data: Dataset) -> str:

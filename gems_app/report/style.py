@@ -1,17 +1,26 @@
 """What all figures have in common."""
 
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 
-from gems_app.report.colours import INK, LINE, MUTED
+from gems_app.report.colours import INK, LINE, MUTED, PAPER
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Their yellow is too faint for lines.
 CLASS_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#000000")
 WIDE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
 LONGEST_NAME = 28
+
+
+def new_figure(width: float, height: float, layout: Literal["constrained", "compressed"] = "constrained") -> Figure:
+    return Figure(figsize=(width, height), layout=layout, facecolor=PAPER)
+
+
+def significance_mark(p: float) -> str:
+    return " **" if p < 0.01 else " *" if p < 0.05 else ""
 
 
 def class_colour(label: int) -> str:

@@ -11,7 +11,6 @@ from gems_app.engine.study import HeldOut, Study
 from gems_app.files import replacing
 from gems_app.methods.registry import CLASSIFIERS
 from gems_app.model.model import Model, probability_columns
-from gems_app.model.predictor import LinearRule
 from gems_app.stats.metrics import sensitivities
 
 # A signed number, or a sign alone (as in a receptor status), is no formula.
@@ -26,8 +25,7 @@ def procedures(study: Study) -> dict[str, HeldOut]:
 
 def predictions_table(study: Study) -> pd.DataFrame:
     held_out, classes = study.overall, np.array(study.classes, dtype=object)
-    sizes = [len(fold.rows) for fold in held_out.folds]
-    repeats = np.repeat([fold.repeat + 1 for fold in held_out.folds], sizes)
+    sizes, repeats = [len(fold.rows) for fold in held_out.folds], held_out.repeats + 1
     table = pd.DataFrame(
         {
             "sample": [study.samples[row] for row in held_out.rows],
@@ -47,42 +45,45 @@ def performance_table(study: Study) -> pd.DataFrame:
 
 
 def class_table(study: Study) -> pd.DataFrame:
+    curves = study.overall.roc_curves
     return pd.DataFrame(
         {
             "class": study.classes,
             "samples": list(study.overview.classes.values()),
             "sensitivity": sensitivities(study.overall.confusion),
-            "AUC": [curve.auc for curve in study.overall.roc_curves],
+            "AUC": [curves[label].auc if label in curves else np.nan for label in range(len(study.classes))],
         }
     )
 
 
 def choices_table(study: Study) -> pd.DataFrame:
-    """What the inner loop chose for each outer fold."""
+    """What the inner loop chose for each outer fold: a row for each member, if it combined several."""
     return pd.DataFrame(
         {
             "repeat": fold.repeat + 1,
             "fold": fold.fold + 1,
-            "classifier": CLASSIFIERS[fold.candidate.classifier].title,
-            "setting": fold.candidate.setting.describe(),
-            "genes": fold.candidate.describe_genes(),
-            "values": fold.candidate.preprocessing.describe(),
+            "classifier": CLASSIFIERS[candidate.classifier].title,
+            "setting": candidate.setting.describe(),
+            "genes": candidate.describe_genes(),
+            "values": candidate.preprocessing.describe(),
+            "combined by": fold.recipe.combination.rule if fold.recipe.combination else None,
         }
         for fold in study.overall.folds
-    )
+        for candidate in fold.recipe.candidates
+    ).dropna(axis=1, how="all")
 
 
 def gene_table(model: Model) -> pd.DataFrame:
-    """The final model's genes: by rank if they were selected, or else by weight if the model is linear."""
-    table, rule = pd.DataFrame({"gene": model.genes}), model.predictor.rule
-    if isinstance(rule, LinearRule):
-        sizes = np.abs(rule.weights).max(axis=1)
-        table["relative weight"] = sizes / (sizes.max() or 1)
-    if model.predictor.candidate.subset:
-        table.insert(0, "rank", range(1, len(table) + 1))
-    elif isinstance(rule, LinearRule):
-        table = table.sort_values("relative weight", ascending=False, kind="stable")
-    return table
+    """The final model's genes, by their best rank and their largest weight in any member that has such."""
+    parts = []
+    for member in model.members:
+        part, weights = pd.DataFrame({"gene": member.genes}), member.gene_weights
+        part["rank"] = np.arange(1, len(part) + 1) if member.candidate.subset else np.nan
+        part["relative weight"] = np.nan if weights is None else weights / (weights.max() or 1)
+        parts.append(part)
+    table = pd.concat(parts).groupby("gene", sort=False).agg({"rank": "min", "relative weight": "max"}).reset_index()
+    table = table.sort_values(["rank", "relative weight"], ascending=[True, False]).astype({"rank": "Int64"})
+    return table.dropna(axis=1, how="all")
 
 
 def actual_classes(predictions: pd.DataFrame, data: Dataset) -> "pd.Series[str] | None":

@@ -1,9 +1,13 @@
-"""Measures of performance on pooled predictions. Classes are numbered from 0, and each must occur."""
+"""Measures of performance on pooled predictions. Classes are numbered from 0; means skip a class with no sample.
+
+Functions of confusion matrices take any number of them, stacked along the leading axes.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import entr
+from scipy.stats import rankdata
 from sklearn.metrics import auc, roc_curve
 
 from gems_app.arrays import Floats, Ints
@@ -24,37 +28,66 @@ class Roc(NamedTuple):
 
 
 def confusion_matrix(actual: Ints, predicted: Ints, n_classes: int) -> Ints:
-    """Rows are actual classes, columns predicted ones."""
-    return np.bincount(actual * n_classes + predicted, minlength=n_classes**2).reshape(n_classes, n_classes)
+    """Rows are actual classes, columns predicted ones. `predicted` may be a stack of several methods' calls."""
+    stack = predicted.shape[:-1]
+    starts = n_classes**2 * np.arange(np.prod(stack, dtype=np.intp)).reshape(*stack, 1)
+    cells = (starts + actual * n_classes + predicted).ravel()
+    return np.bincount(cells, minlength=starts.size * n_classes**2).reshape(*stack, n_classes, n_classes)
 
 
-def sensitivities(confusion: Ints) -> Floats:
-    shares: Floats = confusion.diagonal() / confusion.sum(axis=1)
+def accuracy(confusion: Ints) -> Floats:
+    shares: Floats = confusion.trace(axis1=-2, axis2=-1) / confusion.sum(axis=(-2, -1))
     return shares
 
 
-def rci(confusion: Ints) -> float:
+def sensitivities(confusion: Ints) -> Floats:
+    """NaN for a class with no sample."""
+    sizes = confusion.sum(axis=-1)
+    shares: Floats = confusion.diagonal(axis1=-2, axis2=-1) / np.where(sizes, sizes, np.nan)
+    return shares
+
+
+def balanced_accuracy(confusion: Ints) -> Floats:
+    means: Floats = np.nanmean(sensitivities(confusion), axis=-1)
+    return means
+
+
+def rci(confusion: Ints) -> Floats:
     """Relative classifier information: the share of the classes' entropy that knowing the call removes."""
-    joint = confusion / confusion.sum()
-    actual_entropy = entr(joint.sum(axis=1)).sum()
-    information = actual_entropy + entr(joint.sum(axis=0)).sum() - entr(joint).sum()
-    return float(np.clip(information / actual_entropy, 0, 1))
+    joint = confusion / confusion.sum(axis=(-2, -1), keepdims=True)
+    actual_entropy = entr(joint.sum(axis=-1)).sum(axis=-1)
+    information = actual_entropy + entr(joint.sum(axis=-2)).sum(axis=-1) - entr(joint).sum(axis=(-2, -1))
+    shares: Floats = np.clip(information / np.where(actual_entropy > 1e-12, actual_entropy, np.inf), 0, 1)
+    return shares
 
 
-def roc_curves(actual: Ints, probabilities: Floats) -> list[Roc]:
+def mean_auc(actual: Ints, scores: Floats) -> Floats:
+    """The mean over classes, each against the rest, of the Mann-Whitney statistic. `scores` may be stacked."""
+    areas = []
+    for label in np.unique(actual):
+        is_own = actual == label
+        n_own, n_rest = is_own.sum(), (~is_own).sum()
+        wins = rankdata(scores[..., label], axis=-1)[..., is_own].sum(axis=-1) - n_own * (n_own + 1) / 2
+        areas.append(wins / (n_own * n_rest) if n_rest else wins + 0.5)
+    means: Floats = np.mean(areas, axis=0)
+    return means
+
+
+def roc_curves(actual: Ints, probabilities: Floats) -> dict[int, Roc]:
     """Each class against the rest."""
-    curves = []
-    for label, column in enumerate(probabilities.T):
-        false_positive_rate, sensitivity, _ = roc_curve(actual == label, column)
-        curves.append(Roc(false_positive_rate, sensitivity, float(auc(false_positive_rate, sensitivity))))
+    curves = {}
+    for label in np.unique(actual).tolist():
+        false_positive_rate, sensitivity, _ = roc_curve(actual == label, probabilities[:, label])
+        curves[label] = Roc(false_positive_rate, sensitivity, float(auc(false_positive_rate, sensitivity)))
     return curves
 
 
-def measure(actual: Ints, predicted: Ints, probabilities: Floats) -> Metrics:
-    confusion = confusion_matrix(actual, predicted, probabilities.shape[1])
+def measure(actual: Ints, probabilities: Floats) -> Metrics:
+    """The most probable class is the call."""
+    confusion = confusion_matrix(actual, probabilities.argmax(axis=1), probabilities.shape[1])
     return Metrics(
-        accuracy=confusion.trace() / confusion.sum(),
-        balanced_accuracy=sensitivities(confusion).mean(),
-        rci=rci(confusion),
-        auc=float(np.mean([curve.auc for curve in roc_curves(actual, probabilities)])),
+        accuracy=float(accuracy(confusion)),
+        balanced_accuracy=float(balanced_accuracy(confusion)),
+        rci=float(rci(confusion)),
+        auc=float(mean_auc(actual, probabilities)),
     )

@@ -9,37 +9,46 @@ import pytest
 import gems_app as gems
 from gems_app.data.cohort import Cohort
 from gems_app.engine.nested import cross_validate
-from gems_app.engine.splits import outer_folds
+from gems_app.engine.splits import draw_folds
+from gems_app.methods.registry import CLASSIFIERS, RANKERS
 from gems_app.progress import Monitor
-from tests.support import dataset, simulate, small_plan
+from tests.support import EVERY_STEP, dataset, simulate, small_plan, with_gaps
 
 FOLD = 1
+PLANS = {
+    "shared inner folds": {"preprocessing": [{}, {"transform": "log2", "scaling": "standard"}]},
+    "inner folds of their own": {"inner_folds": 4},
+    "every classifier": {"classifiers": list(CLASSIFIERS), "genes": [10], "criterion": "auc"},
+    "the stacked tree": {"classifiers": ["ensemble"], "grids": {"ensemble": {"rules": ["tree"]}}},
+    "holdout": {"design": "holdout", "repeats": 3, "classifiers": ["lssvm-rbf"]},
+    **{name: {"rankers": [name], "genes": [5]} for name in RANKERS},
+    **{str(steps): {"preprocessing": [steps]} for steps in EVERY_STEP},
+}
 
 
-@pytest.fixture(params=[3, 4], ids=["shared inner folds", "inner folds of their own"])
+@pytest.fixture(params=PLANS.values(), ids=PLANS)
 def setting(request):
     """A cohort, the rows of one outer fold, and a way to rerun a changed cohort on the same folds."""
     values, labels = simulate(effect=1.2)
-    values[np.random.default_rng(0).random(values.shape) < 0.05] = np.nan
-    cohort = Cohort.of(dataset(values, labels))
-    plan = small_plan(inner_folds=request.param, preprocessing=[{}, {"transform": "log2", "scaling": "standard"}])
-    folds = outer_folds(plan, cohort.labels, cohort.patients)
+    cohort, plan = Cohort.of(dataset(with_gaps(values, 0.05), labels)), small_plan(**request.param)
+    folds = draw_folds(plan, cohort)
 
     def results(**changes):
         with ThreadPoolExecutor(1) as executor:
             nested = cross_validate(replace(cohort, **changes), plan, folds, executor, Monitor())
         return [nested.overall, *nested.by_classifier.values()]
 
-    return cohort, folds[FOLD].split.held_out, results
+    return cohort, folds.outer[FOLD].split.held_out, results
 
 
 def assert_same_but_for(changed_samples, before, after):
     for old, new in zip(before, after, strict=True):
-        assert (new[FOLD].candidate, new[FOLD].temperature) == (old[FOLD].candidate, old[FOLD].temperature)
+        assert new[FOLD].recipe.candidates == old[FOLD].recipe.candidates
+        assert new[FOLD].recipe.temperatures == old[FOLD].recipe.temperatures
         np.testing.assert_array_equal(
             new[FOLD].probabilities[changed_samples:], old[FOLD].probabilities[changed_samples:]
         )
-        assert new[0].temperature != old[0].temperature, "the change must reach the folds that train on it"
+        assert not np.array_equal(new[0].probabilities, old[0].probabilities), "the change must reach other folds"
 
 
 def test_an_outer_folds_labels_change_nothing_for_that_fold(setting):

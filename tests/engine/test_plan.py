@@ -10,7 +10,7 @@ def test_the_statnikov_preset_has_the_papers_grid_and_design():
     plan = gems.preset("statnikov", classifiers=["svm-ovr"], rankers=["bw"])
     grid = [
         (candidate.subset and candidate.subset.count, candidate.setting.degree, candidate.setting.cost)
-        for candidate in Search.of(plan, 2308, 66).candidates
+        for candidate in Search.of(plan, [f"g{gene}" for gene in range(2308)], 66).candidates
     ]
     counts, costs = (None, 1000, 500, 100, 50, 25), (0.0001, 0.01, 1, 100)
     assert grid == [(count, degree, cost) for count in counts for degree in (1, 2, 3) for cost in costs]
@@ -46,7 +46,7 @@ def test_a_plan_as_notepad_saves_it(encoding, tmp_path):
         ({"grids": {"svm-ovr": {"costs": ["cheap"]}}}, "can't be cheap"),
         ({"grids": {"svm-ovr": {"costs": [float("nan")]}}}, "can't be nan"),
         ({"grids": {"svm-ovr": {"costs": range(1, 200)}}}, "at most 100"),
-        ({"grids": {"svm": {}}}, 'no classifier called "svm"'),
+        ({"grids": {"svm": {}}}, 'no classifier or ranker called "svm"'),
     ],
 )
 def test_a_bad_setting_is_named(changes, phrase):

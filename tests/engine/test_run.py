@@ -24,7 +24,10 @@ def test_one_worker_and_two_give_the_same_result(tmp_path):
 
 
 def test_classes_smaller_than_the_number_of_folds_are_ordinary():
-    study = gems.run(dataset(*simulate((9, 7, 8, 2), effect=4)), gems.preset("statnikov"))
+    study = gems.run(
+        dataset(*simulate((9, 7, 8, 2), effect=4)),
+        gems.preset("statnikov", classifiers=["svm-ovr", "svm-cs", "knn"], rankers=["bw"]),
+    )
     assert sorted(study.overall.rows) == list(range(26))
     assert study.summary()["accuracy"] > 0.8
     assert codes(study) == ["small-class"]
@@ -56,12 +59,12 @@ def test_samples_without_a_class_are_left_out_and_said_to_be():
 
 
 def test_gene_counts_beyond_the_data_mean_all_genes():
-    assert gems.run(dataset(*simulate()), small_plan(genes=[60, 1000])).model.predictor.candidate.subset is None
+    assert gems.run(dataset(*simulate()), small_plan(genes=[60, 1000])).model.recipe.candidates[0].subset is None
 
 
 def test_the_logarithm_of_negative_values_is_warned_of():
     values, labels = simulate()
-    assert codes(gems.run(dataset(values - 16, labels), small_plan(preprocessing=[{"transform": "log2"}]))) == [
+    assert codes(gems.run(dataset(100 * values - 1600, labels), small_plan(preprocessing=[{"transform": "log2"}]))) == [
         "negative-values"
     ]
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gems_app.engine.shared_sweeps import merged
-from gems_app.engine.splits import all_splits, deal, outer_folds
-from tests.support import small_plan
+from gems_app.engine.splits import deal
+from tests.support import folds_for, small_plan
 
 class_sizes = st.lists(st.integers(2, 25), min_size=2, max_size=9)
 
@@ -27,7 +27,7 @@ def test_classes_and_sizes_are_as_even_as_they_can_be(sizes, n_folds, seed):
 def test_each_level_holds_out_every_row_once_and_parts_no_patient(sizes, outer, inner, per_patient, seed):
     labels = labels_of(sizes)
     patients = np.random.default_rng(seed).permutation(len(labels)) % max(4, len(labels) // per_patient)
-    folds = outer_folds(small_plan(outer_folds=outer, inner_folds=inner, seed=seed), labels, patients)
+    folds = folds_for(small_plan(outer_folds=outer, inner_folds=inner, seed=seed), labels, patients).outer
 
     levels = [(np.arange(len(labels)), [fold.split for fold in folds])]
     for rows, splits in levels + [(fold.split.training, fold.inner) for fold in folds]:
@@ -38,15 +38,15 @@ def test_each_level_holds_out_every_row_once_and_parts_no_patient(sizes, outer, 
             assert not set(patients[split.training]) & set(patients[split.held_out])
 
 
-def test_design_one_needs_55_sweeps_for_its_100_splits():
+def test_design_one_needs_55_sweeps_for_its_110_splits():
     labels = labels_of([30, 25, 2])
-    splits = all_splits(outer_folds(small_plan(outer_folds=10, inner_folds=9), labels, np.arange(len(labels))))
-    assert (len(splits), len(merged(splits))) == (100, 55)
+    splits = folds_for(small_plan(outer_folds=10, inner_folds=9), labels).splits
+    assert (len(splits), len(merged(splits))) == (110, 55)
 
 
 def test_folds_follow_from_the_seed_and_the_repeat():
     def held_out(**changes):
-        folds = outer_folds(small_plan(**changes), labels_of([20, 20]), np.arange(40))
+        folds = folds_for(small_plan(**changes), labels_of([20, 20])).outer
         return [list(fold.split.held_out) for fold in folds]
 
     assert held_out(seed=1) == held_out(seed=1) == held_out(seed=1, repeats=2)[:4]

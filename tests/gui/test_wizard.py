@@ -7,9 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton
 
 import gems_app as gems
+from gems_app.engine.plan_file import PRESETS
 from gems_app.gui.pages import run as run_page
 from gems_app.gui.rail import BUILDING, Step
-from gems_app.gui.result_tabs import FigureTab, TableTab
+from gems_app.gui.result_panels import ResultPanel, TablePanel
+from gems_app.report.comparison import CALLS, calls_table
+from gems_app.report.tables import write_csv
 from tests.support import dataset, simulate, write, write_table
 
 
@@ -20,6 +23,42 @@ def start_long_run(user, matrix):
     user.go_to(Step.RUN)
     user.click(user.page.start)
     user.wait_until(lambda: "Cross-validating" in user.page.status.text())
+
+
+def every_result(user):
+    contents = user.page.contents
+    for place in range(contents.count()):
+        contents.setCurrentRow(place)
+        if contents.item(place).flags() and isinstance(panel := user.page.panel, ResultPanel):
+            assert len(panel.view.table) if isinstance(panel, TablePanel) else panel.canvas.figure.axes
+            yield panel
+
+
+def test_pochets_study_and_a_comparison_with_another_data_set(user, matrix, tmp_path):
+    other = gems.run(dataset(*simulate(seed=1)), gems.preset("quick", classifiers=["lssvm-rbf", "pca-fda-eigen"]))
+    write_csv(calls_table(other), tmp_path / CALLS)
+    user.load(matrix)
+    user.pick(user.window.wizard.presets.box, "pochet")
+    user.go_to(Step.VALIDATION)
+    user.page.spins["repeats"].setValue(3)
+    user.run()
+    assert user.workspace.study.plan == gems.preset("pochet", repeats=3)
+    for panel in every_result(user):
+        if hasattr(panel, "add"):
+            assert len(panel.view.table) == 9
+            user.answering(tmp_path)
+            user.click(panel.add)
+            compared = list(panel.view.table.index)
+    assert compared == ["lssvm-rbf", "pca-fda-eigen"]
+
+
+def test_no_page_changes_a_preset_that_it_was_not_asked_to_change(user, matrix):
+    user.load(matrix)
+    for name in PRESETS:
+        user.pick(user.window.wizard.presets.box, name)
+        for step in (Step.PREPROCESSING, Step.CLASSIFIERS, Step.GENES, Step.VALIDATION):
+            user.window.pages[step].commit()
+            assert user.workspace.plan == gems.preset(name)
 
 
 def test_from_start_to_an_exported_model_and_on_to_new_patients(user, matrix, tmp_path):
@@ -60,14 +99,12 @@ def test_the_example_through_every_result_to_its_new_patients(user, tmp_path):
     user.wait_for_reading()
     user.pick(user.window.wizard.presets.box, "quick")
     user.run()
-    tabs = user.page.tabs
-    for place in range(tabs.count() - 1):
-        tabs.setCurrentIndex(place)
-        tab = tabs.currentWidget()
-        assert len(tab.view.table) if isinstance(tab, TableTab) else tab.canvas.figure.axes
-        user.answering(tmp_path / f"{place}.{'svg' if isinstance(tab, FigureTab) else 'csv'}")
-        user.click(tab.save)
-    assert len(list(tmp_path.iterdir())) == tabs.count() - 1
+    panels = []
+    for panel in every_result(user):
+        panels.append(panel)
+        user.answering(tmp_path / f"{len(panels)}.{'csv' if isinstance(panel, TablePanel) else 'svg'}")
+        user.click(panel.save)
+    assert len(list(tmp_path.iterdir())) == len(panels) > 8
 
     user.click(user.window.next)
     user.click(user.page.apply)
@@ -77,24 +114,35 @@ def test_the_example_through_every_result_to_its_new_patients(user, tmp_path):
 
 def test_every_choice_reaches_the_plan_and_back_loses_none(user, matrix):
     user.load(matrix)
+    user.pick(user.window.wizard.presets.box, "quick")
     user.click(user.window.next)
-    user.click(user.page.transforms["none", "log2"])
+    user.click(user.page.steps["transform"].buttons["log2"])
+    user.type(user.page.numbers["floor"], "2.5")
     user.click(user.window.next)
-    user.click(user.page.boxes["knn"])
-    user.type(user.page.editors["svm-ovr"].edits["costs"], "10, 0.5")
+    user.click(user.page.methods.boxes["svm-cs"])
+    user.type(user.page.methods.editors["svm-ovr"].edits["costs"], "10, 0.5")
     user.click(user.window.next)
     user.click(user.page.all_genes)
     user.type(user.page.counts, "7, 12")
+    user.click(user.page.rankers.boxes["hiton-mb"])
+    user.type(user.page.rankers.editors["hiton-mb"].edits["alpha"], "0.01")
+    user.page.lists["exclude_genes"].setPlainText("g1\ng2")
     user.click(user.window.next)
+    user.click(user.page.choosing.toggle)
+    user.click(user.page.criteria.buttons["rci"])
     user.type(user.page.spins["outer_folds"], 3)
     user.run()
     study = user.workspace.study
     assert study.plan == gems.preset(
-        classifiers=["svm-ovr"],
-        preprocessing=[{}, {"transform": "log2"}],
+        "quick",
+        classifiers=["svm-ovr", "svm-cs"],
+        rankers=["bw", "hiton-mb"],
+        exclude_genes=["g1", "g2"],
+        criterion="rci",
+        preprocessing=[{"floor": 2.5}, {"floor": 2.5, "transform": "log2"}],
         genes=[7, 12],
         outer_folds=3,
-        grids={"svm-ovr": {"kernels": ["linear", "polynomial", "rbf"], "costs": [0.5, 10]}},
+        grids={"svm-ovr": {"kernels": ["linear"], "costs": [0.5, 10]}, "hiton-mb": {"alpha": 0.01}},
     )
 
     while user.window.step is not Step.START:
@@ -117,9 +165,9 @@ def test_results_are_never_shown_for_other_data_or_another_plan(user, matrix, tm
     user.load(matrix)
     user.run()
     user.go_to(Step.CLASSIFIERS)
-    user.click(user.page.boxes["svm-ovr"])
+    user.click(user.page.methods.boxes["svm-ovr"])
     assert not results.isEnabled()
-    user.click(user.page.boxes["svm-ovr"])
+    user.click(user.page.methods.boxes["svm-ovr"])
     assert results.isEnabled()
 
     user.load(write_table(tmp_path / "other.csv", dataset(*simulate((9, 9), seed=1))))
@@ -128,7 +176,7 @@ def test_results_are_never_shown_for_other_data_or_another_plan(user, matrix, tm
     assert results.isEnabled()
     user.load(tmp_path / "other.csv")
     user.run()
-    assert len(user.page.tabs.currentWidget().study.samples) == 18
+    assert len(user.page.panel.study.samples) == 18
 
 
 def test_the_model_just_built_is_never_an_earlier_one(user, matrix, tmp_path):

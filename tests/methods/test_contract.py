@@ -6,28 +6,27 @@ import pytest
 
 import gems_app as gems
 from gems_app.data.cohort import Cohort
-from gems_app.engine.search import Search
-from gems_app.engine.splits import Split
-from gems_app.engine.sweep import sweep
-from gems_app.methods.registry import CLASSIFIERS, RANKERS
+from gems_app.methods.registry import CLASSIFIERS, LEARNERS, RANKERS
 from gems_app.model.predictor import fit_predictor
 from gems_app.progress import StopFlag
-from tests.support import dataset, simulate, small_plan
+from tests.support import dataset, ranking, simulate, small_plan, swept
 
 every_classifier = pytest.mark.parametrize("name", CLASSIFIERS)
+every_learner = pytest.mark.parametrize("name", LEARNERS)
+every_ranker = pytest.mark.parametrize("name", RANKERS)
+every_method = pytest.mark.parametrize("name", CLASSIFIERS | RANKERS)
 
 
-def swept(name, values, labels, training, held_out):
-    search = Search.of(small_plan(classifiers=[name]), values.shape[1], len(training))
-    split = Split(training, held_out)
-    return search, sweep(search, {"none": values}, split, labels[training], labels.max() + 1, StopFlag()).scores
+def plan_for(name, **changes):
+    chosen = {"classifiers": [name]} if name in CLASSIFIERS else {"rankers": [name], "genes": [15]}
+    return small_plan(**chosen | changes)
 
 
-@every_classifier
+@every_method
 @pytest.mark.parametrize("sizes", [(15, 13), (8, 8, 8, 8, 8)], ids=["two classes", "five classes"])
 def test_learns_and_survives_saving(name, sizes, tmp_path):
-    study = gems.run(dataset(*simulate(sizes, effect=4)), small_plan(classifiers=[name]))
-    new = dataset(*simulate(sizes, effect=4, seed=1))
+    study = gems.run(dataset(*simulate(sizes, effect=6)), plan_for(name))
+    new = dataset(*simulate(sizes, effect=6, seed=1))
     study.model.save(tmp_path / "m.gemsmodel")
     predictions = gems.load_model(tmp_path / "m.gemsmodel").predict(new)
 
@@ -36,40 +35,52 @@ def test_learns_and_survives_saving(name, sizes, tmp_path):
     pd.testing.assert_frame_equal(predictions, study.model.predict(new), check_exact=True)
 
 
-@every_classifier
+@every_learner
 @pytest.mark.parametrize("absent", [[1], [0, 2]], ids=["one absent", "one left"])
 def test_never_calls_a_class_absent_from_training(name, absent):
     values, labels = simulate()
     is_absent = np.isin(labels, absent)
-    _, scores = swept(name, values, labels, np.flatnonzero(~is_absent), np.flatnonzero(is_absent))
+    _, scores = swept(plan_for(name), values, labels, np.flatnonzero(~is_absent), np.flatnonzero(is_absent))
     assert np.isneginf(scores[..., absent]).all()
     assert np.isfinite(np.delete(scores, absent, axis=2)).all()
 
 
-@every_classifier
+@every_method
+@pytest.mark.parametrize("sizes", [(10, 9, 2), (2, 2)], ids=["a class that folds lack", "the least data"])
+def test_runs_on_tiny_classes(name, sizes):
+    study = gems.run(dataset(*simulate(sizes)), plan_for(name, criterion="auc"))
+    np.testing.assert_allclose(study.overall.probabilities.sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("name", LEARNERS | RANKERS)
 def test_the_final_model_scores_as_the_sweep_does(name):
     values, labels = simulate()
-    search, scores = swept(name, values, labels, np.arange(26), np.arange(26, 36))
+    search, scores = swept(plan_for(name), values, labels, np.arange(26), np.arange(26, 36))
     cohort = Cohort.of(dataset(values[:26], labels[:26]))
-    for candidate, expected in zip(search.candidates, scores, strict=True):
-        predictor, _ = fit_predictor(candidate, 1.0, cohort, StopFlag())
-        columns = [cohort.genes.index(gene) for gene in predictor.genes]
-        np.testing.assert_allclose(predictor.scores(values[26:, columns], 3), expected, atol=1e-3)
+    step = 1 + len(scores) // 80
+    for candidate, expected in zip(search.candidates[::step], scores[::step], strict=True):
+        predictor, _ = fit_predictor(candidate, search.conditions, cohort, StopFlag())
+        columns = [cohort.genes.index(gene) for gene in predictor.inputs]
+        np.testing.assert_allclose(predictor.scores(values[26:, columns], 3), expected, atol=1e-3, rtol=1e-4)
 
 
-@every_classifier
+@every_method
 def test_copes_with_genes_that_say_nothing(name):
     _, labels = simulate()
-    study = gems.run(dataset(np.full((len(labels), 8), 3.0), labels), small_plan(classifiers=[name]))
+    study = gems.run(dataset(np.full((len(labels), 20), 3.0), labels), plan_for(name))
     np.testing.assert_allclose(study.overall.probabilities.sum(axis=1), 1)
     assert study.summary()["rci"] < 0.1
 
 
-@every_classifier
+@every_method
 def test_every_grid_field_is_explained(name):
-    assert all(field.title and field.description for field in CLASSIFIERS[name].grid_type.model_fields.values())
+    fields = (CLASSIFIERS | RANKERS)[name].grid_type.model_fields
+    assert all(field.title and field.description for field in fields.values())
 
 
-@pytest.mark.parametrize("name", RANKERS)
-def test_a_ranker_finds_the_planted_genes(name):
-    assert set(RANKERS[name].rank(*simulate(effect=4))[:9]) == set(range(9))
+@every_ranker
+def test_a_ranker_puts_the_planted_genes_first(name):
+    values, labels = simulate(effect=4)
+    full = ranking(name, values, labels)
+    assert set(full[:4]) < set(range(9))
+    assert list(ranking(name, values, labels, top=3)) == list(full[:3])

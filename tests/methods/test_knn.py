@@ -1,8 +1,8 @@
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
+from gems_app.methods.classifiers.knn import KnnGrid, KnnSetting, NearestNeighbours
 from gems_app.methods.geometry import view_of
-from gems_app.methods.knn import KnnGrid, KnnSetting, NearestNeighbours
 from tests.support import simulate
 
 KNN = NearestNeighbours()

@@ -4,7 +4,7 @@ from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVC
 
-from gems_app.methods.smo import solve_paths
+from gems_app.methods.solvers.smo import solve_paths
 from gems_app.progress import StopFlag
 from tests.support import simulate
 

@@ -41,8 +41,8 @@ def test_a_linear_model_holds_weights_and_no_profiles(saved, tmp_path):
     model = gems.run(DATA, gems.preset("quick")).model
     model.save(tmp_path / "linear")
     with ZipFile(tmp_path / "linear") as archive:
-        names = set(archive.namelist())
-    assert names == {"manifest.json", "fill.npy", "origin.npy", "factor.npy", "weights.npy", "offsets.npy"}
+        shapes = [np.load(archive.open(name)).shape for name in archive.namelist() if name.endswith(".npy")]
+    assert not any(len(DATA.expression) in shape for shape in shapes)
     assert not model.holds_profiles
     assert gems.load_model(saved).holds_profiles
 
@@ -56,13 +56,15 @@ def test_a_linear_model_holds_weights_and_no_profiles(saved, tmp_path):
         ("manifest.json", with_fields(kind="GEMS study")),
         ("manifest.json", with_fields(classes=["A", "A", "C"])),
         ("manifest.json", with_fields(classes=["A", "B"])),
-        ("fill.npy", lambda _: None),
-        ("fill.npy", lambda _: npy(np.zeros(4))),
-        ("fill.npy", lambda _: npy(np.full(5, np.nan))),
-        ("fill.npy", lambda _: npy(np.full(5, None))),  # a pickle
-        ("fill.npy", lambda content: content.replace(b"(5,), }" + b" " * 12, b"(5000000000000,), }")),
-        ("fitted/labels.npy", lambda _: npy(np.full(36, 3))),
-        ("fitted/labels.npy", lambda _: npy(np.full(36, -1))),
+        ("manifest.json", lambda text: text.replace(b'"samples": 36\n', b'"samples": 35\n')),
+        ("members/0/genes.npy", lambda _: npy(np.full(5, 5))),
+        ("members/0/fill.npy", lambda _: None),
+        ("members/0/fill.npy", lambda _: npy(np.zeros(4))),
+        ("members/0/fill.npy", lambda _: npy(np.full(5, np.nan))),
+        ("members/0/fill.npy", lambda _: npy(np.full(5, None))),  # a pickle
+        ("members/0/fill.npy", lambda content: content.replace(b"(5,), }" + b" " * 12, b"(5000000000000,), }")),
+        ("members/0/fitted/labels.npy", lambda _: npy(np.full(36, 3))),
+        ("members/0/fitted/labels.npy", lambda _: npy(np.full(36, -1))),
     ],
 )
 def test_inconsistent_content_is_refused(saved, tmp_path, name, edit):

@@ -17,9 +17,9 @@ def study(request):
     return gems.run(dataset(*simulate((6,) * request.param, effect=2), names=AWKWARD), small_plan())
 
 
-@pytest.mark.parametrize("name", ["confusion", "roc"])
-def test_class_names_are_drawn_as_typed(study, name):
-    figure = figures.FIGURES[name](study)
+@pytest.mark.parametrize("draw", [figures.confusion_figure, figures.roc_figure])
+def test_class_names_are_drawn_as_typed(study, draw):
+    figure = draw(study)
     figure.draw_without_rendering()
     literal = [text.get_text() for text in figure.findobj(Text) if not text.get_parse_math()]
     assert all(any(text.startswith(name) for text in literal) for name in study.classes)

@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox
-
 from gems_app.engine.plan import Plan
-from gems_app.gui.grid_editor import GridEditor
+from gems_app.gui.method_list import MethodList
 from gems_app.gui.pages.plan_page import PlanPage
-from gems_app.gui.widgets import Fold, column, explained, indented
+from gems_app.gui.widgets import Fold
 from gems_app.gui.workspace import Workspace
-from gems_app.methods.registry import CLASSIFIERS
+from gems_app.methods.registry import FAMILIES
 
 
 class ClassifiersPage(PlanPage):
@@ -20,23 +18,22 @@ class ClassifiersPage(PlanPage):
             "Tick as many as you like. GEMS chooses among them and their settings without seeing the samples that "
             "it is tested on, and also reports how each does alone.",
         )
-        self.boxes = {name: QCheckBox(classifier.title) for name, classifier in CLASSIFIERS.items()}
-        self.editors = {name: GridEditor(classifier.grid_type) for name, classifier in CLASSIFIERS.items()}
-        for name, classifier in CLASSIFIERS.items():
-            settings = Fold("Settings to try", column(self.editors[name]))
-            settings.setEnabled(False)
-            self.boxes[name].toggled.connect(settings.setEnabled)
-            self.boxes[name].clicked.connect(self.commit)
-            self.editors[name].edited.connect(self.commit)
-            self.body.addLayout(column(explained(self.boxes[name], classifier.summary), indented(settings), spacing=2))
+        self.methods = MethodList(self)
+        self.methods.edited.connect(self.commit)
+        self.families = {title: Fold(title, self.methods.add(methods)) for title, methods in FAMILIES.items()}
+        for family in self.families.values():
+            self.body.addWidget(family)
         self.body.addStretch()
 
+    def refresh(self) -> None:
+        for title, methods in FAMILIES.items():
+            ticked = sum(self.methods.boxes[method.name].isChecked() for method in methods)
+            self.families[title].toggle.setText(f"{title} ({ticked} of {len(methods)})")
+
     def show_plan(self, plan: Plan) -> None:
-        for name, box in self.boxes.items():
-            box.setChecked(name in plan.classifiers)
-            self.editors[name].show_grid(plan.grids[name])
+        self.methods.show_choice(plan.classifiers, plan.grids)
+        for title, methods in FAMILIES.items():
+            self.families[title].toggle.setChecked(any(method.name in plan.classifiers for method in methods))
 
     def fields(self) -> dict[str, Any]:
-        ticked = [name for name, box in self.boxes.items() if box.isChecked()]
-        grids = {name: self.editors[name].fields() for name in ticked}
-        return {"classifiers": ticked, "grids": {**self.workspace.plan.grids, **grids}}
+        return {"classifiers": self.methods.ticked(), "grids": self.workspace.plan.grids | self.methods.grids()}

@@ -1,31 +1,69 @@
-"""Preprocessing: the logarithm, and how genes are put on one scale."""
+"""Preprocessing: the logarithm, normalisation, missing values, filters and scaling."""
 
 from typing import Any
 
-from PySide6.QtWidgets import QButtonGroup, QRadioButton
+from PySide6.QtWidgets import QLineEdit
 
 from gems_app.engine.plan import Plan
+from gems_app.engine.suggestion import suggested_steps
+from gems_app.gui.choices import Choices
 from gems_app.gui.pages.plan_page import PlanPage
-from gems_app.gui.widgets import Fold, column, explained, label
+from gems_app.gui.widgets import Fold, button, column, form, frame, label, row
 from gems_app.gui.workspace import Workspace
-from gems_app.methods.preprocessing import Scaling, Transform
 from gems_app.report.sentences import describe_values
 
-TRANSFORMS: dict[tuple[Transform, ...], tuple[str, str]] = {
-    ("none",): (
-        "Use the values as they are",
-        "Right for logarithms and ratios. Statnikov et al. did this with raw microarray intensities too.",
+# For each step: its heading, then each option's title and explanation.
+STEPS = {
+    "transform": (
+        "Logarithm",
+        {
+            "none": ("Use the values as they are", "Right for logarithms. Statnikov et al. did so with intensities."),
+            "log2": ("log2(1 + value)", "Keeps a few very high values from dominating. Negative values become zero."),
+            "log-cpm": ("Log-CPM", "For sequencing counts: evens out the samples' depths, then takes the logarithm."),
+            "log": (
+                "Natural logarithm",
+                "As Pochet et al. did, after a floor. Set the floor under Limits and filters.",
+            ),
+        },
     ),
-    ("log2",): (
-        "Take the logarithm",
-        "log2(1 + value), so that a few very high values don't dominate. Negative values become zero.",
+    "normalisation": (
+        "Making samples comparable",
+        {
+            "none": ("Leave them", "Right if the samples are already normalised against each other."),
+            "centre": ("Centre each sample", "For logarithms: removes differences in overall brightness."),
+            "standardise": ("Standardise each sample", "Removes differences in brightness and in spread."),
+            "rank": (
+                "Rank within each sample",
+                "Keeps only the genes' order, which travels best between laboratories.",
+            ),
+            "quantile": ("Quantile normalisation", "Gives every sample the training samples' average distribution."),
+        },
     ),
-    ("none", "log2"): ("Try both", "The inner cross-validation chooses. The run takes twice as long."),
+    "imputation": (
+        "Missing values",
+        {
+            "mean": ("The gene's mean", "Enough when few values are missing."),
+            "median": ("The gene's median", "Less swayed by outliers."),
+            "correlated": (
+                "From the 5% most correlated genes",
+                "As Pochet et al. did. Slow with many gaps, and the model's file then holds your samples' values.",
+            ),
+        },
+    ),
+    "scaling": (
+        "How each gene is scaled",
+        {
+            "min-max": ("From 0 to 1", "By each gene's lowest and highest training value, as in Statnikov et al."),
+            "standard": ("Standardised", "To mean 0 and standard deviation 1, as in Pochet et al."),
+            "none": ("Not at all", "The most variable genes then count for most."),
+        },
+    ),
 }
-SCALINGS: dict[Scaling, tuple[str, str]] = {
-    "min-max": ("From 0 to 1", "By each gene's lowest and highest training value, as in Statnikov et al."),
-    "standard": ("Standardised", "To mean 0 and standard deviation 1 in the training samples."),
-    "none": ("Not at all", "The most variable genes then count for most."),
+NUMBERS = {
+    "floor": ("Floor", "Lower values are raised to this, before any logarithm."),
+    "ceiling": ("Ceiling", "Higher values are cut to this."),
+    "drop_least_expressed": ("Drop least expressed", "The percentage of genes to drop, lowest mean first."),
+    "drop_least_variable": ("Drop least variable", "The percentage of the rest to drop, lowest variance first."),
 }
 
 
@@ -34,35 +72,51 @@ class PreprocessingPage(PlanPage):
         super().__init__(
             workspace,
             "How should the values be prepared?",
-            "GEMS expects samples that are already normalised against each other. For RNA-seq, take the logarithm.",
+            "Whatever a step learns, it learns from training samples only. Tick several options, and GEMS tries each.",
         )
-        self._values = label(role="heading")
-        self.transforms = {key: QRadioButton(title) for key, (title, _) in TRANSFORMS.items()}
-        self.scalings = {key: QRadioButton(title) for key, (title, _) in SCALINGS.items()}
-        for choices in (self.transforms.values(), self.scalings.values()):
-            group = QButtonGroup(self)
-            for choice in choices:
-                group.addButton(choice)
-            group.buttonClicked.connect(self.commit)
+        self._values = label()
+        self.suggest = button("Use the suggested steps", self._use_suggestion)
+        self.steps = {name: Choices(options, several=True) for name, (_, options) in STEPS.items()}
+        self.numbers = {name: QLineEdit(placeholderText="none") for name in NUMBERS}
+        self.folds = {name: Fold(STEPS[name][0], column(choices)) for name, choices in self.steps.items()}
+        self.folds["transform"].toggle.setChecked(True)
+        for choices in self.steps.values():
+            choices.edited.connect(self.commit)
+        rows = {}
+        for name, (title, explanation) in NUMBERS.items():
+            self.numbers[name].setAccessibleName(title)
+            self.numbers[name].setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 12)
+            self.numbers[name].textEdited.connect(self.commit)
+            rows[title] = row(self.numbers[name], label(explanation, "hint"))
 
-        self.body.addWidget(self._values)
-        for key, choice in self.transforms.items():
-            self.body.addLayout(explained(choice, TRANSFORMS[key][1]))
-        scalings = column(*(explained(choice, SCALINGS[key][1]) for key, choice in self.scalings.items()))
-        self.body.addWidget(Fold("How each gene is scaled", scalings))
-        honesty = "Scaling, and the means that stand in for missing values, are learned from training samples only."
-        self.body.addWidget(label(honesty, "hint"))
+        advice = row(self._values, self.suggest)
+        advice.setStretch(0, 1)
+        self.body.addWidget(frame(advice, "info", margin=10))
+        self.body.addLayout(column(*self.folds.values(), Fold("Limits and filters", form(rows)), spacing=6))
         self.body.addStretch()
 
     def refresh(self) -> None:
-        if self.workspace.data:
-            self._values.setText(describe_values(self.workspace.data))
+        if data := self.workspace.data:
+            self._values.setText(describe_values(data))
+            self.suggest.setVisible(self._suggested_plan() != self.workspace.plan)
 
     def show_plan(self, plan: Plan) -> None:
-        self.transforms[tuple(dict.fromkeys(step.transform for step in plan.preprocessing))].setChecked(True)
-        self.scalings[plan.preprocessing[0].scaling].setChecked(True)
+        for name, choices in self.steps.items():
+            choices.show_chosen([getattr(steps, name) for steps in plan.preprocessing])
+        for name, edit in self.numbers.items():
+            number = getattr(plan.preprocessing[0], name)
+            edit.setText("" if number == type(plan.preprocessing[0]).model_fields[name].default else f"{number:.12g}")
 
     def fields(self) -> dict[str, Any]:
-        transforms = next(key for key, choice in self.transforms.items() if choice.isChecked())
-        scaling = next(key for key, choice in self.scalings.items() if choice.isChecked())
-        return {"preprocessing": [{"transform": transform, "scaling": scaling} for transform in transforms]}
+        numbers = {name: edit.text().strip() for name, edit in self.numbers.items() if edit.text().strip()}
+        choices = {name: choices.chosen() for name, choices in self.steps.items()}
+        plain = self.workspace.plan.changed(preprocessing=[{}])
+        return {"preprocessing": plain.with_steps(**numbers, **choices).preprocessing}
+
+    def _suggested_plan(self) -> Plan:
+        assert self.workspace.data
+        return self.workspace.plan.with_steps(**suggested_steps(self.workspace.data))
+
+    def _use_suggestion(self) -> None:
+        self.workspace.set_plan(self._suggested_plan())
+        self.reset()

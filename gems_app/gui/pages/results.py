@@ -1,15 +1,15 @@
 """Results: the estimate in words and figures, then the detail."""
 
-from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from gems_app.engine.study import Study
 from gems_app.gui.pages.page import Page
 from gems_app.gui.problem_list import ProblemList
-from gems_app.gui.result_tabs import FigureTab, ResultTab, TableTab
+from gems_app.gui.result_panels import ResultPanel, panel_for
 from gems_app.gui.widgets import STRETCH, column, frame, label, row
 from gems_app.gui.workspace import Workspace
-from gems_app.report import figures, tables
+from gems_app.report.exhibits import SECTIONS
 from gems_app.report.sentences import headline
 
 # For each field of Metrics: its title, its format, and what it means.
@@ -19,47 +19,6 @@ METRICS = {
     "rci": ("RCI", ".1%", "Uncertainty that the calls remove."),
     "auc": ("AUC", ".3f", "0.5 is chance, and 1 is perfect."),
 }
-
-
-def _tabs() -> dict[str, ResultTab]:
-    return {
-        "Performance": FigureTab(
-            "performance",
-            figures.performance_figure,
-            "Report the top line. Picking the best of several classifiers afterwards would flatter it.",
-        ),
-        "Confusion matrix": FigureTab(
-            "confusion",
-            figures.confusion_figure,
-            "Correct calls lie on the diagonal. The rest show what is mistaken for what.",
-        ),
-        "ROC": FigureTab(
-            "roc",
-            figures.roc_figure,
-            "The nearer a curve comes to the top left corner, the better that class is told apart.",
-        ),
-        "Classifiers": TableTab(
-            "classifiers", tables.performance_table, "Each classifier's own nested result, on the same folds."
-        ),
-        "Classes": TableTab(
-            "classes",
-            tables.class_table,
-            "Sensitivity is the share of a class's samples that were called correctly.",
-        ),
-        "Samples": TableTab(
-            "predictions",
-            tables.predictions_table,
-            "Each sample's call and class probabilities, while it was held out.",
-        ),
-        "Choices": TableTab(
-            "choices", tables.choices_table, "What won inside each outer fold. It is normal for this to vary."
-        ),
-        "Genes": TableTab(
-            "genes",
-            lambda study: tables.gene_table(study.model),
-            "The genes of the final model. Neither a rank nor a weight is a test of significance.",
-        ),
-    }
 
 
 class ResultsPage(Page):
@@ -73,33 +32,60 @@ class ResultsPage(Page):
             top = row(self.figures[name], label(title, "heading", wrap=False), STRETCH)
             tiles.addWidget(frame(column(top, label(meaning, "hint"), STRETCH, spacing=0), "card", margin=8), stretch=1)
 
-        self.tabs = QTabWidget()
-        for title, tab in _tabs().items():
-            self.tabs.addTab(tab, title)
+        self.contents, self._stack = QListWidget(), QStackedWidget()
+        self.contents.setAccessibleName("Results")
+        self.contents.setFixedWidth(self.fontMetrics().horizontalAdvance("n") * 22)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.currentRowChanged.connect(self._show_entry)
+        self._panels = {exhibit: panel_for(exhibit) for section in SECTIONS.values() for exhibit in section}
         self._problems = ProblemList()
-        self._notes = self.tabs.addTab(frame(column(self._problems, STRETCH), margin=10), "")
-        self.tabs.currentChanged.connect(self._fill_tab)
+        self._notes = frame(column(self._problems, STRETCH), margin=4)
+        self._entries: dict[int, QWidget] = {}  # by row of the contents
+        for widget in (*self._panels.values(), self._notes):
+            self._stack.addWidget(widget)
         self.body.addLayout(tiles)
-        self.body.addWidget(self.tabs, stretch=1)
+        self.body.addLayout(row(self.contents, self._stack), stretch=1)
+
+    @property
+    def panel(self) -> QWidget | None:
+        return self._stack.currentWidget()
 
     def refresh(self) -> None:
         study = self._workspace.study
         assert study
-        if study is not self._shown:
-            self._shown = study
-            self.tabs.setCurrentIndex(0)
+        if study is self._shown:
+            return
+        self._shown = study
         self.explanation.setText(headline(study))
         for name, value in study.overall.metrics:
             self.figures[name].setText(format(value, METRICS[name][1]))
-        problems = study.overview.problems
-        title = "Warnings" if any(problem.severity == "warning" for problem in problems) else "Notes"
-        self._problems.show_problems(problems)
-        self.tabs.setTabText(self._notes, f"{title} ({len(problems)})")
-        self.tabs.setTabVisible(self._notes, bool(problems))
-        self._fill_tab()
+        self._list_contents(study)
 
-    @Slot()
-    def _fill_tab(self) -> None:
-        tab, study = self.tabs.currentWidget(), self._workspace.study
-        if study and isinstance(tab, ResultTab):
-            tab.show_study(study)
+    def _list_contents(self, study: Study) -> None:
+        self._entries.clear()
+        self.contents.clear()
+        if problems := study.overview.problems:
+            self._problems.show_problems(problems)
+            title = "Warnings" if any(problem.severity == "warning" for problem in problems) else "Notes"
+            self._add_entry(f"{title} ({len(problems)})", self._notes)
+        first_exhibit = self.contents.count() + 1
+        for title, section in SECTIONS.items():
+            if exhibits := [exhibit for exhibit in section if exhibit.applies(study)]:
+                heading, font = QListWidgetItem(title, self.contents), self.contents.font()
+                font.setBold(True)
+                heading.setFont(font)
+                heading.setFlags(Qt.ItemFlag.NoItemFlags)
+                for exhibit in exhibits:
+                    self._add_entry(f"  {exhibit.title}", self._panels[exhibit])
+        self.contents.setCurrentRow(first_exhibit)
+
+    def _add_entry(self, title: str, widget: QWidget) -> None:
+        self._entries[self.contents.count()] = widget
+        self.contents.addItem(title)
+
+    @Slot(int)
+    def _show_entry(self, place: int) -> None:
+        if widget := self._entries.get(place):
+            self._stack.setCurrentWidget(widget)
+            if self._shown and isinstance(widget, ResultPanel):
+                widget.show_study(self._shown)

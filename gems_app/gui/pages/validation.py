@@ -1,37 +1,29 @@
-"""Validation: the folds of the nested cross-validation."""
+"""Validation: the design of the nested cross-validation."""
 
 from typing import Any
 
+from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QSpinBox
 
+from gems_app.engine.criteria import CRITERIA
+from gems_app.engine.designs import DESIGNS
 from gems_app.engine.plan import MAX_FOLDS, MAX_REPEATS, MAX_SEED, Plan
+from gems_app.engine.plan_checks import check_design
+from gems_app.gui.choices import Choices
 from gems_app.gui.pages.plan_page import PlanPage
-from gems_app.gui.widgets import form, frame, label, row
+from gems_app.gui.problem_list import ProblemList
+from gems_app.gui.widgets import Fold, column, form, frame, label, row
 from gems_app.gui.workspace import Workspace
-from gems_app.report.sentences import describe_design
+from gems_app.report.sentences import design_steps
 
 # For each field of the plan: its title, its range, and what it does.
 FIELDS = {
     "outer_folds": ("Outer folds", 2, MAX_FOLDS, "These estimate the performance."),
-    "inner_folds": (
-        "Inner folds",
-        2,
-        MAX_FOLDS,
-        "These make the choices. One fewer than outside is twice as fast.",
-    ),
-    "repeats": (
-        "Repeats",
-        1,
-        MAX_REPEATS,
-        "More make the estimate depend less on how the folds happened to fall.",
-    ),
-    "seed": (
-        "Seed",
-        0,
-        MAX_SEED,
-        "The same seed gives the same folds. Don't try several and report the best.",
-    ),
+    "inner_folds": ("Inner folds", 1, MAX_FOLDS, "These make the choices."),
+    "repeats": ("Repeats", 0, MAX_REPEATS, "More make the estimate depend less on how the folds happened to fall."),
+    "seed": ("Seed", 0, MAX_SEED, "The same seed gives the same folds. Don't try several and report the best."),
 }
+LEFT_TO_THE_DESIGN = ("inner_folds", "repeats")  # at their lowest values
 
 
 class ValidationPage(PlanPage):
@@ -39,26 +31,47 @@ class ValidationPage(PlanPage):
         super().__init__(
             workspace,
             "How should the model be tested?",
-            "By nested cross-validation: every sample is classified by a model that was built and tuned without it.",
+            "In every design, a sample is classified by a model that was built and tuned without it.",
         )
+        self.designs = Choices(DESIGNS)
+        self.criteria = Choices({name: (f"By {one.title}", one.summary) for name, one in CRITERIA.items()})
+        self.designs.edited.connect(self.commit)
+        self.criteria.edited.connect(self.commit)
         self.spins = {name: QSpinBox(minimum=low, maximum=high) for name, (_, low, high, _) in FIELDS.items()}
         rows = {}
         for name, (title, _, _, explanation) in FIELDS.items():
             self.spins[name].setAccessibleName(title)
             self.spins[name].setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 14)
+            self.spins[name].setSpecialValueText("usual" if name in LEFT_TO_THE_DESIGN else "")
             self.spins[name].valueChanged.connect(self.commit)
             rows[title] = row(self.spins[name], label(explanation, "hint"))
-        self._design = label()
-        self.body.addLayout(form(rows))
-        self.body.addWidget(frame(row(self._design), "card", margin=14))
+        self._steps, self._problems = label(), ProblemList()
+        self.numbers, self.choosing = (
+            Fold("Folds, repeats and seed", form(rows)),
+            Fold("How the best is chosen", column(self.criteria)),
+        )
+        top = row(self.designs, frame(column(self._steps), "card", margin=14), spacing=20)
+        top.setStretch(0, 1)
+        top.setStretch(1, 1)
+        self.body.addLayout(top)
+        self.body.addWidget(self._problems)
+        self.body.addLayout(column(self.numbers, self.choosing, spacing=6))
         self.body.addStretch()
 
+    @Slot()
     def refresh(self) -> None:
-        self._design.setText(describe_design(self.workspace.plan))
+        plan, data = self.workspace.plan, self.workspace.data
+        self._steps.setText("\n\n".join(f"{place}. {step}" for place, step in enumerate(design_steps(plan), 1)))
+        self._problems.show_problems(list(check_design(plan, data)) if data else [])
+        self.spins["outer_folds"].setEnabled(plan.design == "kfold")
 
     def show_plan(self, plan: Plan) -> None:
+        self.designs.show_chosen([plan.design])
+        self.criteria.show_chosen([plan.criterion])
         for name, spin in self.spins.items():
-            spin.setValue(getattr(plan, name))
+            spin.setValue(getattr(plan, name) or spin.minimum())
 
     def fields(self) -> dict[str, Any]:
-        return {name: spin.value() for name, spin in self.spins.items()}
+        fields: dict[str, Any] = {name: spin.value() for name, spin in self.spins.items()}
+        fields |= {name: None for name in LEFT_TO_THE_DESIGN if fields[name] == self.spins[name].minimum()}
+        return fields | {"design": self.designs.chosen()[0], "criterion": self.criteria.chosen()[0]}

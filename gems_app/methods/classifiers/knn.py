@@ -1,13 +1,13 @@
 """K nearest neighbours by Euclidean distance. One sort of the distances serves every K."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
 from gems_app.arrays import Floats, NamedArrays, order_ignoring_rounding
-from gems_app.methods.classifier import ArrayLayout, Classifier, Fit, Setting, Training
+from gems_app.methods.classifier import ArrayLayout, Classifier, Fit, Layout, Setting, Training
 from gems_app.methods.geometry import View
 from gems_app.values import Value
 
@@ -33,7 +33,7 @@ class NearestNeighbours(Classifier[KnnGrid, KnnSetting]):
     summary = "Gives a sample the commonest class among the samples most like it. Simple, and a fair baseline."
     grid_type = KnnGrid
     setting_type = KnnSetting
-    layout: ClassVar[Mapping[str, ArrayLayout]] = {"labels": ArrayLayout(("samples",), indexes="classes")}
+    layout: ClassVar[Layout] = {"labels": ArrayLayout(("samples",), indexes="classes")}
 
     def settings(self, grid: KnnGrid, n_training: int) -> list[KnnSetting]:
         counts = {min(count, n_training) for count in grid.neighbours or range(1, n_training + 1)}

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from gems_app.arrays import Floats
 from gems_app.methods.compiling import compiled
+from gems_app.methods.solvers.precision import ROUNDING, kernel_variance, tolerance_at
 
-TOLERANCE = 1e-5
 STEPS_PER_SAMPLE = 2_000
-ROUNDING = 1e-12
 
 
 @compiled
@@ -26,11 +25,9 @@ def solve_paths(kernel: Floats, targets: Floats, costs: Floats, stop: NDArray[np
     coefficients = np.zeros((len(costs), n_samples, n_machines))
     offsets = np.zeros((len(costs), n_machines))
     diagonal = np.empty(n_samples)
-    variance = 0.0  # of the samples, in the kernel's space
     for i in range(n_samples):
         diagonal[i] = kernel[i, i]
-        for j in range(n_samples):
-            variance += (kernel[i, i] - kernel[i, j]) / n_samples**2
+    variance = kernel_variance(kernel)
 
     unconverged = 0
     lower, upper = np.empty(n_samples), np.empty(n_samples)
@@ -44,8 +41,7 @@ def solve_paths(kernel: Floats, targets: Floats, costs: Floats, stop: NDArray[np
                 for i in range(n_samples):
                     lower[i] = min(0.0, targets[machine, i] * costs[step])
                     upper[i] = max(0.0, targets[machine, i] * costs[step])
-                # At a low cost all decisions lie within about cost * variance, so precision must follow.
-                tolerance = max(TOLERANCE * min(1.0, costs[step] * variance), ROUNDING)
+                tolerance = tolerance_at(costs[step], variance)
                 cost_matters = not _ascend(kernel, diagonal, lower, upper, tolerance, a, gradient, stop)
                 unconverged += cost_matters
                 offset = _offset(lower, upper, a, gradient)

@@ -1,0 +1,95 @@
+"""A neural network with one hidden layer. One training run gives every number of epochs."""
+
+from collections.abc import Sequence
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from gems_app.arrays import Floats, NamedArrays
+from gems_app.methods.classifier import ArrayLayout, Classifier, Fit, Keeps, Layout, Setting, Training
+from gems_app.methods.geometry import View, centred
+from gems_app.methods.solvers.backpropagation import Singles, train
+from gems_app.values import Ascending, Value
+
+Units = Annotated[int, Field(ge=1, le=1000)]
+Epochs = Annotated[int, Field(ge=1, le=1_000_000)]
+
+
+class NetworkGrid(Value):
+    units: Ascending[Units] = Field(
+        default=(2, 5, 10, 30, 50), title="Hidden units", description="More units can learn a more intricate rule."
+    )
+    epochs: Ascending[Epochs] = Field(
+        default=(100, 300, 1000, 3000, 10000),
+        title="Epochs",
+        description="The lengths of training to choose among. The run's time follows the longest.",
+    )
+
+
+class NetworkSetting(Setting):
+    units: Units
+    epochs: Epochs
+
+    def describe(self) -> str:
+        return f"{self.units} hidden units, {self.epochs:,} epochs"
+
+
+class NeuralNetwork(Classifier[NetworkGrid, NetworkSetting]):
+    name = "nn"
+    title = "Neural network"
+    summary = "Learns by small corrections to a layer of artificial neurons. By far the slowest method here."
+    grid_type = NetworkGrid
+    setting_type = NetworkSetting
+    layout: ClassVar[Layout] = {
+        "coefficients": ArrayLayout(("settings", "samples", "units")),
+        "unit_offsets": ArrayLayout(("settings", "units")),
+        "output_weights": ArrayLayout(("settings", "units", "classes")),
+        "offsets": ArrayLayout(("settings", "classes")),
+    }
+
+    def settings(self, grid: NetworkGrid, n_training: int) -> list[NetworkSetting]:
+        return [NetworkSetting(units=units, epochs=epochs) for units in grid.units for epochs in grid.epochs]
+
+    def fit(self, training: Training, settings: Sequence[NetworkSetting]) -> Fit:
+        products, n_samples, n_classes = training.view.products, len(training.labels), training.n_classes
+        # The network sees the samples centred, at a mean squared length of 1, and a constant 1 for the bias.
+        gram = centred(products)
+        scale = n_samples / gram.trace() if gram.trace() > 1e-12 * products.trace() else 0.0
+        inputs = (gram * scale + 1).astype(np.float32)
+        targets = (training.labels == np.arange(n_classes)[:, None]).astype(np.float32)
+
+        widest = max(setting.units for setting in settings)  # narrower networks are padded with zeros
+        first, second = np.zeros((len(settings), widest, n_samples)), np.zeros((len(settings), n_classes, widest + 1))
+        for units in {setting.units for setting in settings}:
+            places = [place for place, setting in enumerate(settings) if setting.units == units]
+            epochs = np.array([settings[place].epochs for place in places])
+            start = first_weights(units, n_samples, n_classes, training.seed)
+            first[places, :units], trained = train(inputs, targets, *start, epochs, training.stop.cell)
+            second[places, :, :units], second[places, :, -1] = trained[..., :-1], trained[..., -1]
+            training.stop.check()
+
+        coefficients = scale * (first - first.mean(axis=2, keepdims=True))
+        arrays = {
+            "coefficients": coefficients.transpose(0, 2, 1),
+            "unit_offsets": first.sum(axis=2) - coefficients @ products.mean(axis=0),
+            "output_weights": second[..., :-1].transpose(0, 2, 1),
+            "offsets": second[..., -1],
+        }
+        return Fit(arrays)
+
+    def score(self, arrays: NamedArrays, settings: Sequence[NetworkSetting], view: View, n_classes: int) -> Floats:
+        inputs = view.products @ arrays["coefficients"] + arrays["unit_offsets"][:, None]
+        scores: Floats = inputs / np.sqrt(1 + inputs**2) @ arrays["output_weights"] + arrays["offsets"][:, None]
+        return scores
+
+    def keeps(self, setting: NetworkSetting) -> Keeps:
+        return "weights"
+
+
+def first_weights(n_units: int, n_samples: int, n_classes: int, seed: int) -> tuple[Singles, Singles]:
+    """Small and random, so that each unit starts in its nearly linear range."""
+    generator = np.random.default_rng([seed, n_units, n_samples])
+    first = generator.normal(scale=0.3 / np.sqrt(n_samples), size=(n_units, n_samples))
+    second = generator.normal(scale=0.3 / np.sqrt(n_units), size=(n_classes, n_units + 1))
+    return first.astype(np.float32), second.astype(np.float32)

@@ -1,0 +1,58 @@
+"""A decision tree. It is grown once, in full, and each setting reads it to a different depth."""
+
+from collections.abc import Sequence
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from gems_app.arrays import Floats, NamedArrays
+from gems_app.methods.cart import TREE_LAYOUT, grow, leaf_scores
+from gems_app.methods.classifier import Classifier, Fit, Keeps, Layout, Setting, Training
+from gems_app.methods.geometry import View
+from gems_app.values import Ascending, Value
+
+GroupSize = Annotated[int, Field(ge=2)]
+
+
+class TreeGrid(Value):
+    smallest_splits: Ascending[GroupSize] = Field(
+        default=(2, 5, 10, 20),
+        title="Smallest group to split",
+        description="A group of fewer samples is left as it is. A larger number gives a smaller tree.",
+    )
+
+
+class TreeSetting(Setting):
+    smallest_split: GroupSize
+
+    def describe(self) -> str:
+        return f"splitting groups of {self.smallest_split} or more"
+
+
+class DecisionTree(Classifier[TreeGrid, TreeSetting]):
+    name = "tree"
+    title = "Decision tree"
+    summary = "Asks a few yes-or-no questions, each about one gene. Uses few genes, but is seldom accurate."
+    grid_type = TreeGrid
+    setting_type = TreeSetting
+    layout: ClassVar[Layout] = TREE_LAYOUT
+
+    def settings(self, grid: TreeGrid, n_training: int) -> list[TreeSetting]:
+        return [TreeSetting(smallest_split=size) for size in reversed(grid.smallest_splits)]
+
+    def fit(self, training: Training, settings: Sequence[TreeSetting]) -> Fit:
+        tree = grow(training.view.values, training.labels, training.n_classes, training.seed)
+        tree["children"][tree["counts"].sum(axis=1) < min(setting.smallest_split for setting in settings)] = 0
+        return Fit(tree)
+
+    def score(self, arrays: NamedArrays, settings: Sequence[TreeSetting], view: View, n_classes: int) -> Floats:
+        return np.stack([leaf_scores(arrays, view.values, setting.smallest_split) for setting in settings])
+
+    def keeps(self, setting: TreeSetting) -> Keeps:
+        return "nothing"
+
+    def gene_weights(self, arrays: NamedArrays, n_genes: int) -> Floats:
+        """How many training samples were asked about each gene."""
+        asked = arrays["counts"].sum(axis=1) * arrays["children"].any(axis=1)
+        return np.bincount(arrays["columns"], asked, minlength=n_genes).astype(np.float64)

@@ -1,0 +1,1 @@
+"""From the values in a file to the values that a classifier sees."""

@@ -1,0 +1,64 @@
+"""The steps that a user can ask for, in the order in which they are applied."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from gems_app.values import Value
+
+Transform = Literal["none", "log2", "log", "log-cpm"]
+Normalisation = Literal["none", "centre", "standardise", "rank", "quantile"]
+Imputation = Literal["mean", "median", "correlated"]
+Scaling = Literal["min-max", "standard", "none"]
+Percent = Annotated[float, Field(ge=0, le=99)]
+
+# What each choice does to values, to follow "they are".
+PHRASES = {
+    "transform": {"log2": "log2-transformed", "log": "log-transformed", "log-cpm": "turned into log-CPM"},
+    "normalisation": {
+        "centre": "centred within each sample",
+        "standardise": "standardised within each sample",
+        "rank": "ranked within each sample",
+        "quantile": "quantile-normalised",
+    },
+    "imputation": {"median": "filled in by medians", "correlated": "filled in from correlated genes"},
+    "scaling": {"min-max": "scaled from 0 to 1", "standard": "standardised", "none": "left unscaled"},
+}
+
+
+class Preprocessing(Value):
+    floor: float | None = None
+    ceiling: float | None = None
+    transform: Transform = "none"
+    normalisation: Normalisation = "none"
+    imputation: Imputation = "mean"
+    drop_least_expressed: Percent = 0
+    drop_least_variable: Percent = 0
+    scaling: Scaling = "min-max"
+
+    @model_validator(mode="after")
+    def _limits_make_sense(self) -> Self:
+        if self.floor is not None and self.ceiling is not None and self.ceiling <= self.floor:
+            raise ValueError("The ceiling must be above the floor.")
+        if self.transform == "log" and (self.floor is None or self.floor <= 0):
+            raise ValueError("The natural logarithm needs a floor above zero.")
+        return self
+
+    @property
+    def reads_every_gene(self) -> bool:
+        """Whether one gene's prepared value depends on the sample's other genes."""
+        return self.transform == "log-cpm" or self.normalisation != "none" or self.imputation == "correlated"
+
+    def describe(self) -> str:
+        *first, last = filter(
+            None,
+            [
+                self.floor is not None and f"raised to at least {self.floor:g}",
+                self.ceiling is not None and f"cut to at most {self.ceiling:g}",
+                *(PHRASES[step].get(getattr(self, step)) for step in ("transform", "normalisation", "imputation")),
+                self.drop_least_expressed and f"rid of the {self.drop_least_expressed:g}% least expressed genes",
+                self.drop_least_variable and f"rid of the {self.drop_least_variable:g}% least variable genes",
+                PHRASES["scaling"][self.scaling],
+            ],
+        )
+        return f"{', '.join(map(str, first))} and {last}" if first else str(last)

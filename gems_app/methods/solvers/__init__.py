@@ -1,0 +1,1 @@
+"""Compiled optimisers. They know arrays, and nothing of grids or settings."""

@@ -1,0 +1,23 @@
+"""How close to its optimum a support vector machine must come."""
+
+from gems_app.arrays import Floats
+from gems_app.methods.compiling import compiled
+
+TOLERANCE = 1e-5
+ROUNDING = 1e-12
+
+
+@compiled
+def kernel_variance(kernel: Floats) -> float:
+    """The variance of the samples in the kernel's space."""
+    total = 0.0
+    for i in range(len(kernel)):
+        for j in range(len(kernel)):
+            total += kernel[i, i] - kernel[i, j]
+    return total / len(kernel) ** 2
+
+
+@compiled
+def tolerance_at(cost: float, variance: float) -> float:
+    """At a low cost all decisions lie within about cost * variance, so precision must follow."""
+    return max(TOLERANCE * min(1.0, cost * variance), ROUNDING)

@@ -1,0 +1,95 @@
+"""The holdout design, split by split: means and spreads, signed-rank tests and box plots."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from gems_app.engine.overfitting import components_chosen
+from gems_app.engine.study import HeldOut, Study
+from gems_app.methods.registry import CLASSIFIERS
+from gems_app.report.colours import ACCENT, INK, MUTED, PALE_ACCENT
+from gems_app.report.style import new_figure, tidy
+from gems_app.stats.comparison import wilcoxon_p
+
+CAVEAT = "The splits overlap, so these p-values are too optimistic."
+
+
+def is_holdout(study: Study) -> bool:
+    return study.plan.design == "holdout"
+
+
+def has_paired_splits(study: Study) -> bool:
+    return is_holdout(study) and study.plan.n_repeats > 1 and len(study.by_classifier) > 1
+
+
+def by_split(study: Study) -> dict[str, pd.DataFrame]:
+    """For each classifier's title, a row for each split."""
+    inner = "inner accuracy" if study.plan.n_inner else "leave-one-out"
+    return {CLASSIFIERS[name].title: _by_split(result, inner) for name, result in study.by_classifier.items()}
+
+
+def _by_split(result: HeldOut, inner: str) -> pd.DataFrame:
+    training = [fold.training for fold in result.folds if fold.training]
+    return pd.DataFrame(
+        {
+            inner: [fold.inner_accuracy for fold in result.folds],
+            "training accuracy": [metrics.accuracy for metrics in training],
+            "test accuracy": [metrics.accuracy for metrics in result.metrics_by_fold],
+            "training AUC": [metrics.auc for metrics in training],
+            "test AUC": [metrics.auc for metrics in result.metrics_by_fold],
+            "components": components_chosen(result.folds) or np.nan,
+        }
+    ).dropna(axis=1)
+
+
+def split_table(study: Study) -> pd.DataFrame:
+    """Each measure's mean over the splits, followed by its standard deviation."""
+    rows = []
+    for title, table in by_split(study).items():
+        rows.append({"classifier": title})
+        for measure, values in table.items():
+            rows[-1] |= {str(measure): values.mean(), f"{measure} SD": values.std()}
+    return pd.DataFrame(rows)
+
+
+def wilcoxon_table(study: Study) -> pd.DataFrame:
+    """Every pair of classifiers. A positive difference favours the first."""
+    tables, rows = by_split(study), []
+    for first, second in combinations(tables, 2):
+        row: dict[str, object] = {"first": first, "second": second}
+        for measure in ("test accuracy", "test AUC", tables[first].columns[0]):
+            one, other = tables[first][measure].to_numpy(), tables[second][measure].to_numpy()
+            row |= {f"{measure} difference": (one - other).mean(), f"p ({measure})": wilcoxon_p(one, other)}
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def box_figure(study: Study) -> Figure:
+    tables = by_split(study)
+    measures = [name for name in ("test accuracy", "test AUC", "components") if any(name in t for t in tables.values())]
+    figure = new_figure(10, 1.5 + 0.4 * len(tables))
+    for axes, measure in zip(figure.subplots(1, len(measures), sharey=True), measures, strict=True):
+        columns = {place: table[measure] for place, table in enumerate(tables.values()) if measure in table}
+        axes.boxplot(
+            list(columns.values()),
+            positions=list(columns),
+            orientation="horizontal",
+            widths=0.55,
+            manage_ticks=False,
+            patch_artist=True,
+            boxprops={"facecolor": PALE_ACCENT, "edgecolor": ACCENT},
+            medianprops={"color": INK, "linewidth": 1.5},
+            flierprops={"markersize": 3, "markeredgecolor": MUTED},
+        )
+        axes.set_title(measure[0].upper() + measure[1:], fontsize=10, color=INK)
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=measure == "components", steps=[1, 2, 5, 10]))
+        if measure == "test accuracy":
+            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.set_yticks(range(len(tables)), list(tables))
+        axes.set_ylim(len(tables) - 0.4, -0.6)
+        tidy(axes)
+    figure.supxlabel(f"Splits into training and test sets: {study.plan.n_repeats}", fontsize=9, color=MUTED)
+    return figure

@@ -163,11 +163,11 @@ def inspect(
     if as_json:
         print(json.dumps(overview.summary(), indent=2))
         return
-    from gems_app.report.sentences import describe_data
+    from gems_app.report.sentences import describe_data, describe_values
 
     print(describe_data(overview))
     _print_fields(overview.classes)
-    print("", *dataset.reading, *map(_explained, overview.problems), sep="\n")
+    print("", *dataset.reading, describe_values(dataset), *map(_explained, overview.problems), sep="\n")
 
 
 @app.command

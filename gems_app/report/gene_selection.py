@@ -5,7 +5,7 @@ from math import ceil
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from gems_app.engine.search import Scope
 from gems_app.engine.study import Study
@@ -85,7 +85,8 @@ def gene_count_figure(study: Study) -> Figure:
         axes.set_xscale("log")
         axes.set_xticks(ticks, [str(tick) for tick in ticks], rotation=45 if n_columns > 2 else 0)
         axes.xaxis.set_minor_locator(NullLocator())
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         tidy(axes)
     for axes in grid[len(panels) :]:
         axes.remove()

@@ -35,11 +35,11 @@ def _by_split(result: HeldOut, inner: str) -> pd.DataFrame:
     training = [fold.training for fold in result.folds if fold.training]
     return pd.DataFrame(
         {
+            "test accuracy": [metrics.accuracy for metrics in result.metrics_by_fold],
+            "test AUC": [metrics.auc for metrics in result.metrics_by_fold],
             inner: [fold.inner_accuracy for fold in result.folds],
             "training accuracy": [metrics.accuracy for metrics in training],
-            "test accuracy": [metrics.accuracy for metrics in result.metrics_by_fold],
             "training AUC": [metrics.auc for metrics in training],
-            "test AUC": [metrics.auc for metrics in result.metrics_by_fold],
             "components": components_chosen(result.folds) or np.nan,
         }
     ).dropna(axis=1)
@@ -60,7 +60,7 @@ def wilcoxon_table(study: Study) -> pd.DataFrame:
     tables, rows = by_split(study), []
     for first, second in combinations(tables, 2):
         row: dict[str, object] = {"first": first, "second": second}
-        for measure in ("test accuracy", "test AUC", tables[first].columns[0]):
+        for measure in tables[first].columns[:3]:
             one, other = tables[first][measure].to_numpy(), tables[second][measure].to_numpy()
             row |= {f"{measure} difference": (one - other).mean(), f"p ({measure})": wilcoxon_p(one, other)}
         rows.append(row)

@@ -14,7 +14,7 @@ def test_the_statnikov_preset_has_the_papers_grid_and_design():
     ]
     counts, costs = (None, 1000, 500, 100, 50, 25), (0.0001, 0.01, 1, 100)
     assert grid == [(count, degree, cost) for count in counts for degree in (1, 2, 3) for cost in costs]
-    assert (plan.outer_folds, plan.inner_folds) == (10, 9)
+    assert (plan.outer_folds, plan.n_inner) == (10, 9)
 
 
 @pytest.mark.parametrize("name", PRESETS)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gems_app.engine.study import Study
 
 REFUSED, INTERRUPTED = 2, 130
+FLAGS = {"rename_classes": "rename", "leave_out_classes": "leave-out", "leave_out_samples": "leave-out-sample"}
 
 app = App(
     name="gems",
@@ -30,11 +31,16 @@ app = App(
 )
 
 
+_Names = Annotated[tuple[str, ...], Parameter(allow_leading_hyphen=True)]
+
+
 @Parameter(name="*", group="Data options")
 @dataclass(frozen=True, kw_only=True)
 class DataOptions:
     labels: Path | None = None
-    """A table or CLS file that gives each sample's class."""
+    """A table, CLS file or GEO series matrix that gives each sample's class."""
+    descriptions: Path | None = None
+    """A table of gene ids with their symbols or descriptions."""
     class_column: Annotated[str | None, Parameter(name="--class")] = None
     """The column that holds the class."""
     group_column: Annotated[str | None, Parameter(name="--group")] = None
@@ -43,16 +49,34 @@ class DataOptions:
     """The column that names the site or batch, for the batch design."""
     split_column: Annotated[str | None, Parameter(name="--split")] = None
     """The column that says train or test, for the holdout design."""
-    label_id_column: Annotated[str | None, Parameter(name="--label-id")] = None
-    """The column of the label sheet that holds the samples' ids."""
-    samples_in: Literal["rows", "columns"] | None = None
-    """Where the samples are in the matrix."""
+    rename_classes: Annotated[tuple[tuple[str, str], ...], Parameter(name="--rename", allow_leading_hyphen=True)] = ()
+    """A class and its new name. Classes with one name are merged. May be given several times."""
+    leave_out_classes: Annotated[_Names, Parameter(name="--leave-out")] = ()
+    """A class to leave out. May be given several times."""
+    leave_out_samples: Annotated[_Names, Parameter(name="--leave-out-sample")] = ()
+    """A sample to leave out. May be given several times."""
+    positive_class: Annotated[str | None, Parameter(name="--positive", allow_leading_hyphen=True)] = None
+    """The class that counts as a positive finding."""
+    sheet: str | None = None
+    """The sheet of a workbook that holds the matrix."""
+    header_line: int | None = None
+    """The line of the matrix that holds its header, or 0 if there is none."""
     decimal: Literal["point", "comma"] | None = None
     """The matrix's decimal mark."""
+    samples_in: Literal["rows", "columns"] | None = None
+    """Where the samples are in the matrix."""
+    id_column: Annotated[str | None, Parameter(name="--id")] = None
+    """The heading or number of the matrix's column that names its rows."""
+    set_aside: _Names = ()
+    """A row or column of the matrix that holds no expression. May be given several times."""
+    keep: _Names = ()
+    """A row or column that holds expression, though GEMS set it aside. May be given several times."""
+    label_sheet: str | None = None
+    """The sheet that holds the labels. Without --labels, it is in the matrix's workbook."""
+    label_id_column: Annotated[str | None, Parameter(name="--label-id")] = None
+    """The column of the labels that holds the samples' ids."""
     cls_order: Literal["number", "appearance"] | None = None
     """Whether a CLS file's labels take the class names by their number or in order of appearance."""
-    leave_out_classes: Annotated[tuple[str, ...], Parameter(name="--leave-out", allow_leading_hyphen=True)] = ()
-    """A class to leave out. May be given several times."""
 
     def load(self, matrix: Path, default_labels: Path | None = None) -> "Dataset":
         from gems_app.data.load import load
@@ -153,7 +177,7 @@ def inspect(
     """Say how a matrix is read, and what is wrong with it.
 
     Args:
-        matrix: A delimited table, a GCT file or a GEMS .mat file.
+        matrix: The expression values, in any format that GEMS reads.
         as_json: Print samples, genes, classes and problems as JSON.
     """
     from gems_app.data.overview import Overview
@@ -168,6 +192,10 @@ def inspect(
     print(describe_data(overview))
     _print_fields(overview.classes)
     print("", *dataset.reading, describe_values(dataset), *map(_explained, overview.problems), sep="\n")
+    unlabelled = dataset.unlabelled_samples
+    for title, ids in (("Samples with no class", unlabelled), ("Labels with no sample", dataset.unmatched_labels)):
+        if ids:
+            print(f"\n{title}: {', '.join(ids)}")
 
 
 @app.command
@@ -225,7 +253,7 @@ def predict(model: Path, matrix: Path, /, *, out: Path, data: DataOptions = NO_D
     from gems_app.report.sentences import describe_calls
     from gems_app.report.tables import write_csv
 
-    if out.resolve() in {path.resolve() for path in (model, matrix, data.labels) if path}:
+    if out.resolve() in {path.resolve() for path in (model, matrix, data.labels, data.descriptions) if path}:
         raise refusal("invalid-setting", f'"{out}" is one of the input files.', "Give --out another name.")
     predictor, dataset = load_model(model), data.load(matrix)
     predictions = predictor.predict(dataset)
@@ -300,9 +328,10 @@ def _print_problems(problems: Iterable[Problem]) -> None:
 def _explained(problem: Problem) -> str:
     lines = [f"{problem.severity.capitalize()}: {problem}"]
     for answer in problem.answers:
-        flag = answer.option.removesuffix("_column").removesuffix("_classes").replace("_", "-")
+        flag = FLAGS.get(answer.option) or answer.option.removesuffix("_column").replace("_", "-")
         values = [answer.value] if isinstance(answer.value, str) else answer.value
-        lines.append(f"  {answer.text}: " + " ".join(f'--{flag} "{value}"' for value in values))
+        texts = (value if isinstance(value, str) else '" "'.join(value) for value in values)
+        lines.append(f"  {answer.text}: " + " ".join(f'--{flag} "{text}"' for text in texts))
     return "\n".join(lines)
 
 

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from bs4.dammit import UnicodeDammit
 
-from gems_app.problems import refusal
+from gems_app.problems import GemsError, refusal
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -36,9 +36,13 @@ def decode(content: bytes, name: str) -> tuple[str, str]:
     decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
     text = decoded.unicode_markup
     if text is None or "\0" in text or decoded.contains_replacement_characters:
-        message = f'"{name}" is not text, or is in an encoding other than UTF-8, UTF-16 and Windows-1252.'
-        raise refusal("not-text", message, 'Save it as "CSV UTF-8".')
+        raise not_text(name)
     return unicodedata.normalize("NFC", text), decoded.original_encoding or ENCODINGS[0]
+
+
+def not_text(name: str) -> GemsError:
+    message = f'"{name}" is not text, or is in an encoding other than UTF-8, UTF-16 and Windows-1252.'
+    return refusal("not-text", message, 'Save it as "CSV UTF-8".')
 
 
 @contextmanager

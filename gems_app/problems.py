@@ -13,7 +13,7 @@ class Answer:
 
     text: str
     option: str  # a field of ReadOptions
-    value: str | tuple[str, ...]
+    value: str | tuple[str, ...] | tuple[tuple[str, str], ...]  # a tuple adds to what the option holds
 
 
 @dataclass(frozen=True)

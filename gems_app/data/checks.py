@@ -7,15 +7,24 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from gems_app.data.dataset import Dataset
-from gems_app.data.names import PATIENT_HEADINGS, heading
+from gems_app.data.dataset import Dataset, sizes_of
+from gems_app.data.derived import names_patients
+from gems_app.data.limits import MAX_CLASSES, MAX_SAMPLES
 from gems_app.data.numbers import looks_numeric
-from gems_app.data.roles import MAX_CLASSES, class_candidates
+from gems_app.data.roles import class_candidates
 from gems_app.problems import Answer, Problem, counted, quoted
 
 LARGEST_VALUE = 1e15  # beyond any instrument; a polynomial kernel of such values would overflow
 SMALL_CLASS = 5
-MAX_SAMPLES = 5000  # memory grows with the square of their number
+MAX_ANSWERS = 6
+MANY_NUMBERED_CLASSES = 10
+_MONTH = "(?:jan|feb|mar|mrz|mär|apr|may|mai|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
+# How spreadsheets show MARCH1 and SEPT2. "SEPT2" itself has no separator.
+DATE = re.compile(
+    rf"\d\d?[-./ ]+{_MONTH}(?:[-./ ]+\d{{2,4}})?|{_MONTH}[-/ ]\d\d|\d{{4}}-\d\d-\d\d(?:[ T][\d:]+)?"
+    r"|\d\d?([/.])\d\d?\1(?:19|20)\d\d",
+    re.IGNORECASE,
+)
 
 
 def check(data: Dataset) -> list[Problem]:
@@ -39,7 +48,10 @@ def check(data: Dataset) -> list[Problem]:
 
 def check_values(table: pd.DataFrame) -> Iterator[Problem]:
     values = table.to_numpy()
-    if len(places := np.argwhere((values > LARGEST_VALUE) | (values < -LARGEST_VALUE))):
+    if not values.size:
+        return
+    if np.fmax.reduce(values, axis=None) > LARGEST_VALUE or np.fmin.reduce(values, axis=None) < -LARGEST_VALUE:
+        places = np.argwhere((values > LARGEST_VALUE) | (values < -LARGEST_VALUE))
         sample, gene = places[0]
         yield Problem(
             "infinite-values",
@@ -55,10 +67,24 @@ def _no_classes(data: Dataset) -> Problem:
     ends = data.expression.iloc[:, np.unique(np.r_[0:3, -3:0] % data.expression.shape[1])]
     coded = ends.loc[:, ends.isin(range(-1, MAX_CLASSES + 1)).all()]
     if candidates := class_candidates(data.annotations) + class_candidates(coded):
-        answers = tuple(Answer(f'Use "{name}"', "class_column", name) for name in candidates[:8])
+        answers = tuple(Answer(_offer(name, data), "class_column", name) for name in candidates[:MAX_ANSWERS])
         return Problem("no-classes", "error", "It isn't clear which column holds the classes.", "Choose one.", answers)
     remedy = "Add a file of labels, or name the matrix's class column."
     return Problem("no-classes", "error", "No classes were found for the samples.", remedy)
+
+
+def _offer(column: str, data: Dataset) -> str:
+    if column not in data.annotations:
+        return f'Use "{column}"'
+    return f'Use "{column}" ({quoted(sizes_of(data.annotations[column]), limit=2)})'
+
+
+def _is_continuous(sizes: dict[str, int]) -> bool:
+    """Numbers that, unlike codes, are many and either fractional or seldom repeated."""
+    if len(sizes) <= MANY_NUMBERED_CLASSES or not all(map(looks_numeric, sizes)):
+        return False
+    numbers = {name.removesuffix(".0").lstrip("-") for name in sizes}
+    return not all(map(str.isdecimal, numbers)) or bool(np.median(list(sizes.values())) < 4 and "1" not in numbers)
 
 
 def _check_classes(data: Dataset, labels: "pd.Series[str]") -> Iterator[Problem]:
@@ -66,6 +92,11 @@ def _check_classes(data: Dataset, labels: "pd.Series[str]") -> Iterator[Problem]
     if len(sizes) < 2:
         found = f"only one class, {quoted(sizes)}" if sizes else "no classes"
         yield Problem("one-class", "error", f'"{data.class_column}" gives {found}.', "At least two are needed.")
+        return
+    if _is_continuous(sizes):
+        message = f'"{data.class_column}" holds {len(sizes):,} different numbers, so it is a measurement, not a class.'
+        remedy = "Choose another column, or divide the samples into a few classes, such as high and low."
+        yield Problem("continuous-outcome", "error", message, remedy)
         return
     if len(sizes) > MAX_CLASSES or len(sizes) > max(3, 2 * labels.count() / 3):
         kind = "a measurement" if all(map(looks_numeric, sizes)) else "an id"
@@ -82,17 +113,20 @@ def _check_classes(data: Dataset, labels: "pd.Series[str]") -> Iterator[Problem]
         spellings["".join(name.casefold().split())].append(name)
     for alike in (names for names in spellings.values() if len(names) > 1):
         message = f"Classes {quoted(alike)} differ only in capitals or spaces, and count as different classes."
-        yield Problem("similar-labels", "warning", message, "If they are one class, spell them alike in the file.")
+        commonest = max(alike, key=sizes.__getitem__)
+        renaming = tuple((name, commonest) for name in data.names_in_file(alike) if name != commonest)
+        merge = Answer(f"Merge them as {quoted([commonest])}", "rename_classes", renaming)
+        yield Problem("similar-labels", "warning", message, "If they are one class, merge them.", (merge,))
 
     patients = pd.Series(data.patients).groupby(labels.to_numpy()).nunique()
     if lone := [name for name in sizes if patients[name] == 1]:
         unit = "sample" if all(sizes[name] == 1 for name in lone) else "patient"
-        leave_out = Answer(f"Leave out {quoted(lone)}", "leave_out_classes", (*data.left_out_classes, *lone))
+        leave_out = Answer(f"Leave out {quoted(lone, limit=2)}", "leave_out_classes", data.names_in_file(lone))
         yield Problem(
             "class-too-small",
             "error",
             f"{_classes_have(lone)} 1 {unit}, too few to learn from.",
-            "Merge such a class with another in the file, or leave it out.",
+            "Merge such a class with another, or leave it out.",
             (leave_out,) if len(sizes) - len(lone) >= 2 else (),
         )
     if small := [name for name in sizes if 1 < patients[name] < SMALL_CLASS]:
@@ -106,7 +140,7 @@ def _classes_have(names: list[str]) -> str:
 
 def _check_unlabelled(data: Dataset) -> Iterator[Problem]:
     labels = data.annotations[str(data.class_column)]
-    if len(unlabelled := labels.index[labels.isna()]):
+    if unlabelled := data.unlabelled_samples:
         message = f"Left out for having no class: {counted(len(unlabelled), 'sample')} ({quoted(unlabelled)})."
         yield Problem("unlabelled-samples", "warning", message, "To use them, give them a class under the same id.")
     if data.left_out_classes:
@@ -116,16 +150,27 @@ def _check_unlabelled(data: Dataset) -> Iterator[Problem]:
             "info",
             f"Left out at your request: {quoted(data.left_out_classes)} ({count}).",
         )
+    if names := data.left_out_samples:
+        message = f"Left out at your request: {counted(len(names), 'sample')} ({quoted(names)})."
+        yield Problem("samples-left-out", "info", message)
 
 
 def _check_missing(table: pd.DataFrame) -> Iterator[Problem]:
     missing = np.isnan(table.to_numpy())
-    if missing.any():
-        message = f"{missing.sum():,} of {missing.size:,} values are missing."
-        yield Problem("missing-values", "info", message, "Each takes its gene's mean over the training samples.")
-    if missing.size and len(sparse := table.index[missing.mean(axis=1) > 0.5]):
+    if not missing.any():
+        return
+    message = f"{missing.sum():,} of {missing.size:,} values are missing."
+    yield Problem("missing-values", "info", message, "Each takes its gene's mean over the training samples.")
+    if len(sparse := table.index[missing.mean(axis=1) > 0.5]):
         message = f"More than half of the values are missing in {counted(len(sparse), 'sample')} ({quoted(sparse)})."
-        yield Problem("mostly-missing", "warning", message, "To leave a sample out, remove its class.")
+        answer = Answer(f"Leave out {counted(len(sparse), 'sample')}", "leave_out_samples", tuple(sparse))
+        yield Problem(
+            "mostly-missing", "warning", message, "Calls on them rest largely on filled-in values.", (answer,)
+        )
+    if len(sparse := table.columns[missing.mean(axis=0) > 0.5]):
+        message = f"More than half of the values are missing in {counted(len(sparse), 'gene')} ({quoted(sparse)})."
+        remedy = "Such genes say little. If they are many, check that the gaps don't stand for zeros."
+        yield Problem("mostly-missing-genes", "warning", message, remedy)
 
 
 def _check_repeats(data: Dataset) -> Iterator[Problem]:
@@ -142,7 +187,7 @@ def _check_repeats(data: Dataset) -> Iterator[Problem]:
             yield Problem("no-patient", "warning", message, "Each counts as a patient of its own.")
         return
     for name, column in data.annotations.items():
-        if heading(str(name)) in PATIENT_HEADINGS and name != data.class_column and column.nunique() < column.count():
+        if names_patients(str(name)) and name != data.class_column and _joins_samples(column):
             yield Problem(
                 "ungrouped-patients",
                 "warning",
@@ -150,15 +195,26 @@ def _check_repeats(data: Dataset) -> Iterator[Problem]:
                 "Unless each patient's samples are held out together, the estimate may be too high.",
                 (Answer(f'Keep samples together by "{name}"', "group_column", str(name)),),
             )
+            return
+
+
+def _joins_samples(patients: "pd.Series[str]") -> bool:
+    """Samples that share an id are held out together anyway."""
+    known = patients.dropna()
+    return known.nunique() < len(set(known.items()))
 
 
 def _check_gene_names(data: Dataset) -> Iterator[Problem]:
-    """A few phrases among many ids are likely to be clinical measurements, which can give the class away."""
-    genes = data.expression.columns
-    phrases = [gene for gene in genes if re.search(r"[^\W\d] [^\W\d]|\(", gene)]
+    genes = data.expression.columns.tolist()
+    if dates := list(filter(DATE.fullmatch, genes)):
+        message = f"A spreadsheet has turned {counted(len(dates), 'gene name')} into dates: {quoted(dates)}."
+        remedy = "MARC1 and MARCH1 both become 1-Mar, so GEMS can't undo it. Use a copy that Excel has never saved."
+        yield Problem("genes-as-dates", "warning", message, remedy)
+    # A few phrases among many ids are likely to be clinical measurements, which can give the class away.
+    phrases = list(filter(re.compile(r"[^\W\d] [^\W\d]|[(\[]").search, genes))
     if 0 < len(phrases) <= min(20, len(genes) / 5):
         message = f"Taken as genes, though their names are unlike the others': {quoted(phrases)}."
-        yield Problem("unlike-genes", "warning", message, "If they are not genes, remove them from the file.")
+        yield Problem("unlike-genes", "warning", message, "If they are not genes, set them aside.", _aside(phrases))
 
 
 def _check_genes_for_the_class(table: pd.DataFrame, labels: "pd.Series[str]") -> Iterator[Problem]:
@@ -167,7 +223,13 @@ def _check_genes_for_the_class(table: pd.DataFrame, labels: "pd.Series[str]") ->
     if len(first_of_class) < 2 or len(labels) < 2 * len(first_of_class):
         return
     values = table.to_numpy()
-    is_copy = (values == values[first_of_class[class_of_row]]).all(axis=0) & (values != values[0]).any(axis=0)
-    if len(copies := table.columns[is_copy]):
+    suspects = np.flatnonzero((values[first_of_class] != values[0]).any(axis=0))
+    for row, first in enumerate(first_of_class[class_of_row]):
+        suspects = suspects[values[row, suspects] == values[first, suspects]]
+    if copies := table.columns[suspects].tolist():
         message = f"Constant within every class, like a code for the class and unlike a gene: {quoted(copies)}."
-        yield Problem("class-among-genes", "warning", message, "If it is no gene, remove it from the file.")
+        yield Problem("class-among-genes", "warning", message, "If it is no gene, set it aside.", _aside(copies))
+
+
+def _aside(genes: list[str]) -> tuple[Answer, ...]:
+    return (Answer(f"Set aside {quoted(genes, limit=2)}", "set_aside", tuple(genes)),)

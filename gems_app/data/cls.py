@@ -14,7 +14,7 @@ COUNTS = re.compile(r"(\d{1,9})[ \t,;]+(\d{1,9})[ \t,;]+1[\s,;]*")
 
 def _lines(file: TextFile) -> list[str]:
     """From the line of counts on. Comments may stand above it."""
-    lines = [line.strip() for line in file.head() if line.strip(" \t\r\n,;")]
+    lines = [line.strip() for line in file.head if line.strip(" \t\r\n,;")]
     start = next((place for place, line in enumerate(lines) if not line.startswith("#")), 0)
     return lines[start:]
 
@@ -24,7 +24,7 @@ def is_cls(file: TextFile) -> bool:
 
 
 def _is_continuous(file: TextFile) -> bool:
-    return bool(CONTINUOUS.match(file.text))
+    return any(map(CONTINUOUS.match, file.head[:1]))
 
 
 def parse_cls(file: TextFile) -> tuple[list[str], list[str]]:
@@ -35,8 +35,9 @@ def parse_cls(file: TextFile) -> tuple[list[str], list[str]]:
     counts, *rest = _lines(file)
     n_samples, n_classes = map(int, words(counts)[:2])
     names = words(rest.pop(0)[1:]) if rest and rest[0].startswith("#") else None
-    body = file.text[file.text.index(counts) + len(counts) :].splitlines()
-    labels = [label for line in body if not line.lstrip().startswith("#") for label in words(line)]
+    lines = [line.strip() for _, line in file.lines()]
+    body = lines[lines.index(counts) + 1 :]
+    labels = [label for line in body if not line.startswith("#") for label in words(line)]
     names = list(dict.fromkeys(labels)) if names is None else names
     if (len(labels), len(set(labels)), len(names), len(set(names))) != (n_samples, *[n_classes] * 3):
         raise refusal(

@@ -1,6 +1,7 @@
 """The samples of a Dataset that have a class, as plain arrays."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,8 @@ class Cohort:
     classes: tuple[str, ...]
     batches: Ints  # all 0 without a batch column
     is_test: Bools | None  # the user's own split
+    descriptions: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    positive_class: str | None = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, data: Dataset) -> "Cohort":
@@ -44,6 +47,8 @@ class Cohort:
             classes,
             pd.factorize(data.annotations[data.batch_column][used])[0] if data.batch_column else 0 * labels[used],
             split_of(data.annotations[data.split_column][used]).eq(True).to_numpy() if data.split_column else None,
+            descriptions=data.descriptions,
+            positive_class=data.positive_class,
         )
 
     @property

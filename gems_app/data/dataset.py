@@ -1,11 +1,15 @@
 """The Dataset: an expression matrix, and what is known about its samples."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
 
+from gems_app.data.options import Choices
 from gems_app.problems import Problem
+
+REPEATED_GENES = "mean"  # the name of the rule in `averaging_repeats`, for a model to record
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,23 +20,46 @@ class Dataset:
     group_column: str | None = None
     batch_column: str | None = None
     split_column: str | None = None
-    left_out_classes: tuple[str, ...] = ()
+    left_out_classes: tuple[str, ...] = ()  # by their names in the file
     reading: tuple[str, ...] = ()  # how the files were understood, a sentence for each decision
     problems: tuple[Problem, ...] = ()  # what was amiss in reading them
     orientation_is_a_guess: bool = False  # only weak evidence told samples from genes
+    left_out_samples: tuple[str, ...] = ()
+    renamed_classes: Mapping[str, str] = field(default_factory=dict)  # classes with one new name are merged
+    positive_class: str | None = None  # one of `class_sizes`
+    descriptions: Mapping[str, str] = field(default_factory=dict, repr=False)  # by gene id; some or all may lack one
+    unmatched_labels: tuple[str, ...] = field(default=(), repr=False)  # ids in the label sheet and not in the matrix
+    choices: Choices = field(default_factory=dict, repr=False)
 
     @property
     def labels(self) -> "pd.Series[str] | None":
-        """Each sample's class; NaN where it has none, or where its class is left out."""
+        """Each sample's class; NaN where it has none, or where it or its class is left out."""
         if self.class_column is None:
             return None
         labels = self.annotations[self.class_column]
-        return labels.mask(labels.isin(self.left_out_classes))
+        is_left_out = labels.isin(self.left_out_classes) | labels.index.isin(self.left_out_samples)
+        if self.renamed_classes:
+            labels = labels.map(lambda name: self.renamed_classes.get(name, name)).astype(object)
+        return labels.mask(is_left_out)
 
     @property
     def class_sizes(self) -> dict[str, int]:
-        counts = {} if self.labels is None else self.labels.value_counts().to_dict()
-        return {str(name): int(counts[name]) for name in sorted(counts, key=_natural_order)}
+        return {} if self.labels is None else sizes_of(self.labels)
+
+    @property
+    def sizes_in_file(self) -> dict[str, int]:
+        """Before any class is renamed, and anything left out."""
+        return {} if self.class_column is None else sizes_of(self.annotations[self.class_column])
+
+    @property
+    def unlabelled_samples(self) -> tuple[str, ...]:
+        """Those that the files give no class."""
+        if self.class_column is None:
+            return ()
+        return tuple(self.annotations.index[self.annotations[self.class_column].isna().to_numpy()])
+
+    def names_in_file(self, classes: Collection[str]) -> tuple[str, ...]:
+        return tuple(name for name in self.sizes_in_file if self.renamed_classes.get(name, name) in classes)
 
     @property
     def patients(self) -> list[str]:
@@ -48,12 +75,20 @@ class Dataset:
 
     def is_same_as(self, other: "Dataset") -> bool:
         """Whether a study of one is a study of the other."""
-        return (
-            (self.class_column, self.left_out_classes, self.patients)
-            == (other.class_column, other.left_out_classes, other.patients)
-            and self.annotations.equals(other.annotations)
-            and self.expression.equals(other.expression)
-        )
+        return self._design() == other._design() and self.expression.equals(other.expression)
+
+    def _design(self) -> tuple[object, ...]:
+        columns = [self.annotations[name] if name else None for name in (self.batch_column, self.split_column)]
+        cells = [
+            None if column is None else [cell if isinstance(cell, str) else None for cell in column]
+            for column in (self.labels, *columns)
+        ]
+        return self.class_column, self.patients, self.positive_class, self.descriptions, cells
+
+
+def sizes_of(labels: "pd.Series[str]") -> dict[str, int]:
+    counts = labels.value_counts().to_dict()
+    return {str(name): int(counts[name]) for name in sorted(counts, key=_natural_order)}
 
 
 def averaging_repeats(table: pd.DataFrame) -> pd.DataFrame:

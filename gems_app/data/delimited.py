@@ -1,149 +1,81 @@
-"""A matrix in delimited text: which cells are ids, which describe samples or genes, and which are values."""
+"""A matrix in delimited text that follows no stricter format."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import compress
+from functools import partial
 
 import numpy as np
 
-from gems_app.arrays import Bools, Ints
-from gems_app.data import id_columns, names, unreadable
+from gems_app.data import unreadable
 from gems_app.data.cells import Cells, read_cells
 from gems_app.data.header import find_table
-from gems_app.data.matrix import Matrix
-from gems_app.data.names import heading
-from gems_app.data.options import ReadOptions
-from gems_app.data.orientation import WEAK_REASONS, LabelHints, orientation
+from gems_app.data.layout import samples_in_columns, samples_in_rows
+from gems_app.data.limits import MAX_CLASSES
+from gems_app.data.matrix import LabelHints, Matrix, Parsed
+from gems_app.data.names import numbered_genes
+from gems_app.data.numbers import as_text
+from gems_app.data.options import NO_HEADER, ReadOptions
+from gems_app.data.orientation import WEAK_REASONS, orientation
 from gems_app.data.text import TextFile
-from gems_app.problems import counted, quoted, refusal
 from gems_app.progress import StopFlag
 
 
-def read_delimited(file: TextFile, options: ReadOptions, hints: LabelHints, stop: StopFlag) -> Matrix:
-    unreadable.refuse_lookalikes(file)
-    table = find_table(file)
-    unreadable.refuse_lack_of_header(table)
+def parse_delimited(file: TextFile, options: ReadOptions, stop: StopFlag) -> Parsed:
+    table = find_table(file, options.header_line)
+    line = table.header.line
+    if options.header_line == NO_HEADER or (options.header_line is None and unreadable.holds_values(table.header)):
+        return partial(_lay_out_headerless, read_cells(table.without_header(), options.decimal, stop), line)
     cells = read_cells(table, options.decimal, stop)
     unreadable.refuse_shifted_header(cells)
     unreadable.refuse_long_format(cells)
-    samples_in, reason = orientation(cells, options, hints)
-    if samples_in == "rows":
-        matrix = _samples_in_rows(cells, options.named_headings, hints)
-    else:
-        matrix = _samples_in_columns(cells, options.named_headings)
-    if not matrix.values.size or np.isnan(matrix.values).all():
-        message = f'No table of expression values was found in "{file.name}".'
-        raise refusal("no-matrix", message, "GEMS expects a header, then rows of an id followed by numbers.")
+    above = "; what stands above it is not used" if line > 1 else ""
+    return partial(_lay_out, cells, f"The header is on line {line:,}{above}.")
 
-    reading = [f"Samples are in {samples_in}: {reason}.", *matrix.reading]
-    if table.skipped:
-        reading.append(f"The header is on line {table.header.line}; what stands above it is not used.")
-    if cells.decimal == "comma":
-        reading.append("Numbers have a decimal comma.")
+
+def _lay_out(cells: Cells, about_header: str, options: ReadOptions, hints: LabelHints) -> Matrix:
+    samples_in, reason = orientation(cells, options, hints)
+    matrix = samples_in_rows(cells, options, hints) if samples_in == "rows" else samples_in_columns(cells, options)
+    reading = [f"Samples are in {samples_in}: {reason}.", about_header, *matrix.reading, *_about_decimals(cells)]
     return replace(matrix, reading=reading, orientation_is_a_guess=reason in WEAK_REASONS)
 
 
-def _samples_in_columns(cells: Cells, named: set[str]) -> Matrix:
-    describing = _describing_columns(cells, lambda name: heading(name) in names.ABOUT_GENES)
-    describing[0] |= id_columns.first_column_holds_gene_ids(cells)
-    id_column = id_columns.gene_id_column(cells, np.flatnonzero(describing).tolist())
-    ids = [""] * len(cells.numbers) if id_column is None else cells.column(id_column)
-    sample_columns = np.flatnonzero(~describing & ~cells.is_padding)
+def _about_decimals(cells: Cells) -> list[str]:
+    return ["Numbers have a decimal comma."] if cells.decimal == "comma" else []
 
-    # Rows about the samples are known by name anywhere, and by their text at the top or the bottom.
-    is_about = np.array([_is_about_samples(name, named) for name in ids])
-    is_filler = _is_filler(cells, ids, sample_columns)
-    is_wordy = _are_text(cells.is_text[:, sample_columns], cells.is_number[:, sample_columns], axis=1)
-    is_wordy &= len(sample_columns) > 1
-    is_edge = is_wordy | is_about | is_filler
-    is_about |= is_wordy & (np.logical_and.accumulate(is_edge) | np.logical_and.accumulate(is_edge[::-1])[::-1])
-    gene_rows = np.flatnonzero(~is_about & ~is_filler)
-    annotations = []
-    for row in np.flatnonzero(is_about).tolist():
-        text = cells.row(row)
-        annotations.append((ids[row], [text[column] for column in sample_columns]))
 
-    unused_columns = [cells.header[column] for column in np.flatnonzero(describing) if column != id_column]
-    reading = [
-        _where_ids_are("gene", cells, id_column),
-        *_set_aside("column", "samples", unused_columns),
-        *_set_aside("row", "genes", list(compress(ids, is_about | is_filler))),
-    ]
+def _lay_out_headerless(cells: Cells, line: int, options: ReadOptions, hints: LabelHints) -> Matrix:
+    """The original GEMS's layout has a row for each sample: its class code, then its values."""
+    is_sure = options.header_line == NO_HEADER
+    columns = np.flatnonzero(~cells.is_padding)
+    if not (options.samples_in != "columns" and len(columns) > 1 and _are_class_codes(cells, int(columns[0]))):
+        if is_sure:
+            return _lay_out(cells, "There is no header.", options, hints)
+        raise unreadable.lack_of_header(cells.file_name, line)
+    if not is_sure and _could_number_the_columns(cells):
+        raise unreadable.lack_of_header(cells.file_name, line)
+    columns = np.arange(columns[0], columns[-1] + 1)  # a gene with no values keeps its number
     return Matrix(
-        np.ascontiguousarray(cells.values(gene_rows, sample_columns).T),
-        [cells.header[column] for column in sample_columns],
-        _gene_names([ids[row] for row in gene_rows]),
-        annotations,
-        reading,
-    )
-
-
-def _samples_in_rows(cells: Cells, named: set[str], hints: LabelHints) -> Matrix:
-    describing = _describing_columns(cells, lambda name: _is_about_samples(name, named))
-    describing[0] |= id_columns.first_column_holds_sample_ids(cells, hints)
-    gene_columns = np.flatnonzero(~describing & ~cells.is_padding)
-    columns = {column: cells.column(column) for column in np.flatnonzero(describing).tolist()}
-    id_column = id_columns.sample_id_column(cells, columns)
-    ids = cells.column(id_column or 0)
-    if id_column is not None and heading(cells.header[id_column]) not in named:
-        del columns[id_column]
-    is_sample = ~_is_filler(cells, ids, gene_columns)
-
-    reading = [
-        _where_ids_are("sample", cells, id_column),
-        *_set_aside("column", "genes", [cells.header[column] for column in columns]),
-        *_set_aside("row", "samples", list(compress(ids, ~is_sample))),
-    ]
-    return Matrix(
-        cells.values(np.flatnonzero(is_sample), gene_columns),
-        None if id_column is None else list(compress(ids, is_sample)),
-        _gene_names([cells.header[column] for column in gene_columns]),
-        [(cells.header[column], list(compress(text, is_sample))) for column, text in columns.items()],
-        reading,
-    )
-
-
-def _is_about_samples(name: str, named: set[str]) -> bool:
-    return names.is_about_samples(name) or heading(name) in named
-
-
-def _is_filler(cells: Cells, ids: Sequence[str], value_columns: Ints) -> Bools:
-    """Rows of totals or counters, and rows with neither an id nor a number, such as one of units."""
-    counts: Ints = cells.is_number[:, value_columns].sum(axis=1)
-    return np.array(
+        cells.values(np.arange(len(cells.numbers)), columns[1:]),
+        None,
+        numbered_genes(len(columns) - 1),
+        [("class", list(map(as_text, cells.numbers[:, columns[0]])))],
         [
-            name in names.HTSEQ_COUNTERS or heading(name) in names.SUMMARY_HEADINGS or not (name or count)
-            for name, count in zip(ids, counts, strict=True)
-        ]
+            "The GEMS layout, with no header: samples are in rows, with the class code first. "
+            "Samples and genes are numbered.",
+            *_about_decimals(cells),
+        ],
     )
 
 
-def _describing_columns(cells: Cells, is_known: Callable[[str], bool]) -> Bools:
-    describing: Bools = _are_text(cells.is_text, cells.is_number, axis=0) | np.array(list(map(is_known, cells.header)))
-    # Ids may be a mixture of words and whole numbers.
-    describing[0] |= cells.is_text[:, 0].any() and not (cells.numbers[:, 0] % 1 > 0).any()
-    return describing
+def _are_class_codes(cells: Cells, column: int) -> bool:
+    """A few whole numbers that lie close together and repeat."""
+    codes = np.unique(cells.numbers[:, column])
+    is_whole = np.isfinite(codes).all() and (codes == np.floor(codes)).all()
+    are_few = 1 < len(codes) <= min(MAX_CLASSES, 2 * len(cells.numbers) / 3)
+    return bool(is_whole and are_few and codes[-1] - codes[0] <= 2 * len(codes))
 
 
-def _are_text(is_text: Bools, is_number: Bools, axis: int) -> Bools:
-    """Text with a real share of numbers is a measurement with gaps such as "<0.1", and must not vanish."""
-    wordy: Bools = is_text.sum(axis=axis) > 10 * is_number.sum(axis=axis)
-    return wordy
-
-
-def _gene_names(ids: list[str]) -> list[str]:
-    return (
-        ids if all(ids) else [name or number for name, number in zip(ids, names.numbered_genes(len(ids)), strict=True)]
-    )
-
-
-def _where_ids_are(noun: str, cells: Cells, column: int | None) -> str:
-    if column is None:
-        return f"The {noun}s have no ids, so they are numbered."
-    place = quoted([cells.header[column]]) if cells.header[column] else column + 1
-    return f"{noun.capitalize()} ids are in column {place}."
-
-
-def _set_aside(noun: str, role: str, headings: Sequence[str]) -> list[str]:
-    headings = [name for name in headings if name]
-    return [f"Not taken as {role}: {counted(len(headings), noun)} ({quoted(headings)})."] if headings else []
+def _could_number_the_columns(cells: Cells) -> bool:
+    """Whether the first row is one of numeric ids: distinct whole numbers that count up, or stand above fractions."""
+    first, others = cells.numbers[0, cells.is_number[0]], cells.numbers[1:20]
+    are_ids = (first == np.floor(first)).all() and len(set(first[1:])) == len(first) - 1
+    return bool(are_ids and ((first[2:] == first[1:-1] + 1).all() or (others > np.floor(others)).any()))

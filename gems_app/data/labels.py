@@ -1,22 +1,22 @@
 """A separate file of labels, and joining it to the matrix."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from gems_app.data import geo, tcga
 from gems_app.data.cls import is_cls, name_labels, parse_cls
-from gems_app.data.header import find_table
-from gems_app.data.matrix import Column, Matrix
+from gems_app.data.matrix import Column, LabelHints, Matrix
 from gems_app.data.names import (
     ABOUT_SAMPLES,
     SAMPLE_HEADINGS,
     heading,
-    loose,
     made_unique,
     match_names,
+    sample_key,
 )
-from gems_app.data.options import ReadOptions
-from gems_app.data.orientation import LabelHints
+from gems_app.data.options import Choices, ReadOptions
+from gems_app.data.sheet import read_sheet
 from gems_app.data.text import TextFile
 from gems_app.problems import Answer, Problem, Severity, counted, quoted, refusal
 
@@ -26,6 +26,8 @@ class Joined:
     columns: list[Column]
     reading: list[str]
     problems: list[Problem] = field(default_factory=list)
+    unmatched: tuple[str, ...] = ()
+    choices: Choices = field(default_factory=dict)
 
 
 class LabelFile(Protocol):
@@ -70,31 +72,30 @@ class LabelSheet:
 
     def __init__(self, file: TextFile, options: ReadOptions) -> None:
         self._name, self._id_column, self._named = file.name, options.label_id_column, options.named_headings
-        table = find_table(file)
-        header, width = table.header.cells, len(table.header.cells)
-        self._rows = [header]
-        for row in table.rows:
-            if row.reach > width:
-                message = f'Line {row.line:,} of "{file.name}" has {row.reach} cells, but the header has {width}.'
-                raise refusal("ragged-row", message, "Correct that line.")
-            self._rows.append([cell.strip() for cell in (row.cells + [""] * width)[:width]])
-        if table.separator == " " and not self._has_id_column():
+        self._left_out = set(options.leave_out_samples)
+        self._rows = geo.sample_sheet(file) if geo.is_geo(file) else read_sheet(file)
+        if file.separator == " " and not self._has_id_column():
             # Not columns after all, but one label on each line, with spaces in it.
             self._rows = [[" ".join(row).strip()] for row in self._rows]
 
     def hints(self) -> LabelHints:
-        ids = {loose(cell) for column in zip(*self._rows, strict=True) if _could_be_ids(column) for cell in column}
+        ids = {sample_key(cell) for column in zip(*self._rows, strict=True) if _could_be_ids(column) for cell in column}
         return LabelHints(ids - {""}, [len(self._rows) - 1, len(self._rows)])
 
     def join(self, matrix: Matrix) -> Joined:
         samples = matrix.samples
         columns = list(zip(*self._rows, strict=True))
-        matches = [match_names(samples, column) for column in columns]
-        if len(match_names(samples, self._rows[0])) > max(*map(len, matches), 1):  # samples run across the sheet
+        matches = [match_names(samples, column, sample_key) for column in columns]
+        if len(match_names(samples, self._rows[0], sample_key)) > max(
+            *map(len, matches), 1
+        ):  # samples run across the sheet
             self._rows = [list(column) for column in columns]
             return self.join(matrix)
+        if not any(matches):
+            matches = [tcga.match_beginnings(samples, column) for column in columns]
         if (key := self._key(columns, matches)) is not None:
-            return self._by_id(samples, key, matches[key])
+            keys = tuple(name for name, found in zip(made_unique(self._rows[0]), matches, strict=True) if found)
+            return replace(self._by_id(samples, key, matches[key]), choices={"label_id_column": keys})
         if matrix.sample_ids and (ids := next(filter(_could_be_ids, columns), None)) and self._has_id_column():
             raise refusal(
                 "no-labels-match",
@@ -121,7 +122,7 @@ class LabelSheet:
         keys = sorted((key for key in keys if 2 * len(matches[key]) > most), key=lambda key: -len(matches[key]))
         headed = [key for key in keys if heading(header[key]).startswith("sample")]
         keys = headed or [key for key in keys if heading(header[key]) in SAMPLE_HEADINGS] or keys
-        rows_of = [{sample: columns[key].index(name) for sample, name in matches[key].items()} for key in keys]
+        rows_of = [_first_rows(columns[key], matches[key]) for key in keys]
         if any(not other.items() <= rows_of[0].items() for other in rows_of[1:]):
             message = f'Several columns of "{self._name}" could hold the samples\' ids, and they disagree.'
             raise refusal("ambiguous-ids", message, "Say which one does.", answers)
@@ -151,19 +152,31 @@ class LabelSheet:
         if respelled := [(ours, theirs) for ours, theirs in sorted(ids.items()) if ours != theirs]:
             ours, theirs = respelled[0]
             reading.append(
-                f'{counted(len(respelled), "id")} matched apart from spelling, as "{ours}" and "{theirs}" do.'
+                f'{counted(len(respelled), "id")} matched though written differently, as "{ours}" and "{theirs}" do.'
             )
         problems, used = [], set(ids.values())
         if disputed := [name for name, alike in rows_of.items() if name in used and len(set(map(tuple, alike))) > 1]:
             message = f'Listed more than once in "{self._name}", with entries that differ: {quoted(disputed)}.'
             remedy = "Those entries count as missing. Keep the row that is right."
             problems.append(Problem("conflicting-labels", "warning", message, remedy))
-        if unused := [name for name in rows_of if name and name not in used]:
+        if normal := [ours for ours, theirs in ids.items() if tcga.lends_to_normal_tissue(ours, theirs)]:
+            message = f"Labelled by their patient's row, though they are normal tissue: {quoted(normal)}."
+            answer = Answer(f"Leave out {counted(len(normal), 'normal sample')}", "leave_out_samples", tuple(normal))
+            if not set(normal) <= self._left_out:
+                problems.append(
+                    Problem("normal-tissue", "warning", message, "A tumour's class isn't theirs.", (answer,))
+                )
+        if unused := tuple(name for name in rows_of if name and name not in used):
             message = f'{counted(len(unused), "row")} of "{self._name}" matched no sample: {quoted(unused)}.'
             problems.append(Problem("unmatched-labels", "info", message))
         if heading(columns[key][0]) not in self._named:
             del columns[key]
-        return Joined(columns, reading, problems)
+        return Joined(columns, reading, problems, unused)
+
+
+def _first_rows(column: tuple[str, ...], matches: dict[str, str]) -> dict[str, int]:
+    rows = {name: row for row, name in reversed(list(enumerate(column)))}
+    return {sample: rows[name] for sample, name in matches.items()}
 
 
 def _merged(rows: list[list[str]]) -> list[str]:

@@ -1,13 +1,26 @@
 """What a reader of any format returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
+
+import numpy as np
 
 from gems_app.arrays import Floats
-from gems_app.data.names import numbered_samples
-from gems_app.problems import Problem
+from gems_app.data.names import find_name, numbered_samples
+from gems_app.data.numbers import as_text
+from gems_app.data.options import Choices, ReadOptions
+from gems_app.problems import Problem, quoted
 
-Column = tuple[str, Sequence[str]]  # a heading, and a cell for each sample
+Column = tuple[str, Sequence[str]]  # a heading, and a cell for each sample or gene
+
+
+@dataclass(frozen=True)
+class LabelHints:
+    """What the file of labels says about the samples."""
+
+    names: Collection[str] = ()  # every cell that could be a sample id, as `sample_key` gives it
+    counts: Collection[int] = ()  # how many samples there may be
 
 
 @dataclass(frozen=True)
@@ -17,6 +30,10 @@ class Matrix:
     genes: Sequence[str]
     annotations: Sequence[Column] = ()
     reading: list[str] = field(default_factory=list)
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    class_column: str | None = None  # if the format declares one
+    set_aside: Sequence[str] = ()  # rows and columns of the table that weren't taken as expression
+    choices: Choices = field(default_factory=dict)
     orientation_is_a_guess: bool = False
     problems: Sequence[Problem] = ()
 
@@ -36,3 +53,29 @@ class Matrix:
             annotations=[("class", names)],
             reading=[*self.reading, "The samples' names repeat, so they are taken as the classes."],
         )
+
+    def without(self, wanted: Collection[str]) -> "Matrix":
+        """Genes of these names become columns about the samples. Samples of these names are dropped."""
+        if not wanted:
+            return self
+        samples = self.samples
+        found = {name for each in wanted if (name := find_name(each, [*self.genes, *samples]))}
+        if not found:
+            return self
+        is_gene, is_sample = (np.array([name not in found for name in names]) for names in (self.genes, samples))
+        moved = [
+            (name, list(map(as_text, self.values[:, gene]))) for gene, name in enumerate(self.genes) if name in found
+        ]
+        return replace(
+            self,
+            values=self.values[np.ix_(is_sample, is_gene)],
+            sample_ids=self.sample_ids if is_sample.all() else list(compress(samples, is_sample)),
+            genes=list(compress(self.genes, is_gene)),
+            annotations=[(name, list(compress(cells, is_sample))) for name, cells in (*self.annotations, *moved)],
+            reading=[*self.reading, f"Not taken as expression, as you said: {quoted(sorted(found))}."],
+            set_aside=[*self.set_aside, *sorted(found)],
+        )
+
+
+# A file that has been parsed, which is the slow part. Laying it out again under other options is quick.
+Parsed = Callable[[ReadOptions, LabelHints], Matrix]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 
 def _set_of(names: str) -> frozenset[str]:
@@ -12,16 +12,21 @@ def _set_of(names: str) -> frozenset[str]:
 # Headings are in the form that `heading` gives.
 CLASS_HEADINGS = _set_of(
     "class classes classlabel classname label labels diagnosis phenotype subtype outcome response "
-    "condition category target type tumortype tumourtype cancertype status group y"
+    "condition category target type tumortype tumourtype cancertype diseasestate status group y"
 )
-PATIENT_HEADINGS = _set_of("patient patientid subject subjectid individual donor case caseid")
+PATIENT_HEADINGS = _set_of(
+    "patient patientid patientbarcode bcrpatientbarcode subject subjectid individual donor donorid case caseid"
+)
 SAMPLE_HEADINGS = PATIENT_HEADINGS | _set_of("sample samples sampleid samplename id name barcode array geoaccession")
 GENE_HEADINGS = _set_of(
     "gene genes geneid genename genesymbol symbol hugosymbol probe probes probeid probeset probesetid idref feature "
     "featureid ensembl ensemblid ensemblgeneid entrezid entrezgeneid entrezgene transcriptid geneaccessionnumber"
 )
 ID_HEADINGS = GENE_HEADINGS | SAMPLE_HEADINGS
-DESCRIPTION_HEADINGS = _set_of("description genedescription title genetitle")
+DESCRIPTION_HEADINGS = _set_of("description descriptions genedescription title genetitle definition annotation")
+SYMBOL_HEADINGS = _set_of(
+    "symbol genesymbol genesymbols hugosymbol hgncsymbol prgenesymbol genename externalgenename featurename identifier"
+)
 SUMMARY_HEADINGS = _set_of(
     "total totals grandtotal sum mean average avg median sd std stdev stddev sem variance basemean aveexpr "
     "foldchange logfc log2fc log2foldchange pvalue pval padj adjpval fdr qvalue"
@@ -33,18 +38,35 @@ CLINICAL_WORDS = _set_of(
 DESIGN_HEADINGS = _set_of("batch split fold")
 # These often hold numbers, but never expression values.
 ABOUT_SAMPLES = CLASS_HEADINGS | SAMPLE_HEADINGS | DESIGN_HEADINGS | CLINICAL_WORDS
-ABOUT_GENES = GENE_HEADINGS | DESCRIPTION_HEADINGS | SUMMARY_HEADINGS
-ABOUT_GENES |= _set_of("identifier chr chromosome start end strand length min max")
-HTSEQ_COUNTERS = _set_of("__no_feature __ambiguous __too_low_aQual __not_aligned __alignment_not_unique")
+ABOUT_GENES = GENE_HEADINGS | SYMBOL_HEADINGS | DESCRIPTION_HEADINGS | SUMMARY_HEADINGS
+ABOUT_GENES |= _set_of("chr chromosome start end strand length genelength min max")
+_HTSEQ_COUNTERS = _set_of("no_feature ambiguous too_low_aQual not_aligned alignment_not_unique")
+READ_COUNTERS = _HTSEQ_COUNTERS | {f"__{name}" for name in _HTSEQ_COUNTERS}
+READ_COUNTERS |= _set_of("N_unmapped N_multimapping N_noFeature N_ambiguous")  # STAR's
+
+_PUNCTUATION = re.compile(r"[\W_]+")
+_FILE_ENDING = re.compile(
+    r"(?:[._]?Aligned\.\w+\.out|\.Aligned\.out|[._]sorted)?\.(?:bam|sam|cram|cel|fastq|fq|counts|txt)(?:\.gz)?$",
+    re.IGNORECASE,
+)
 
 
 def heading(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return _PUNCTUATION.sub("", name.casefold())
+
+
+def find_name(wanted: str, names: Sequence[str]) -> str | None:
+    """The name that a user typed, forgiving case and punctuation where that leaves no doubt."""
+    if wanted in names:
+        return wanted
+    key = heading(wanted)
+    alike = {name for name in names if heading(name) == key}
+    return alike.pop() if len(alike) == 1 else None
 
 
 def is_about_samples(name: str) -> bool:
     """Whether a heading such as "Class" or "Age (years)" marks something other than a gene."""
-    words = re.findall(r"[^\W_]+", name.casefold())
+    words = _PUNCTUATION.sub(" ", name.casefold()).split()
     # A longer phrase may be a gene's full name; one that ends in a number may be its symbol, as OS-9 is.
     is_clinical = len(words) <= 3 and not CLINICAL_WORDS.isdisjoint(words) and not words[-1].isdecimal()
     return is_clinical or "".join(words) in ABOUT_SAMPLES
@@ -52,17 +74,36 @@ def is_about_samples(name: str) -> bool:
 
 def loose(name: str) -> str:
     """A name without what R or a typist changes: case, the kind of punctuation, an X before a digit."""
-    return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]+", ".", name.strip().casefold()))
+    name = _PUNCTUATION.sub(".", name.strip().casefold())
+    return name[1:] if name[:1] == "x" and name[1:2].isdecimal() else name
 
 
-def match_names(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:
-    """Pair names that are equal, then those of the rest that are loosely equal to exactly one other."""
+def without_path(name: str) -> str:
+    """Counting programs name each sample by its file: /data/S1.sorted.bam is S1."""
+    stem, n_endings = _FILE_ENDING.subn("", name)
+    return re.split(r"[/\\]", stem)[-1] if n_endings else name
+
+
+def sample_key(name: str) -> str:
+    return loose(without_path(name))
+
+
+def gene_key(name: str) -> str:
+    """Ensembl's ids change their version from one release to the next."""
+    return loose(re.sub(r"^(ENS[A-Z]*[GT]\d+)\.\d+$", r"\1", name))
+
+
+def match_names(ours: Iterable[str], theirs: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
+    """Pair names that are equal, then any that is alike, loosely or by `key`, to exactly one other."""
     our_names, their_names = set(ours), set(theirs)
     matches = {name: name for name in our_names & their_names}
-    our_rest, their_rest = _by_loose_name(our_names - their_names), _by_loose_name(their_names - our_names)
-    for key in our_rest.keys() & their_rest.keys():
-        if len(our_rest[key]) == len(their_rest[key]) == 1:
-            matches[our_rest[key][0]] = their_rest[key][0]
+    for simplify in (loose, key):
+        if not (unmatched := our_names - matches.keys()):
+            break
+        our_rest, their_rest = _grouped(unmatched, simplify), _grouped(their_names - set(matches.values()), simplify)
+        for alike in our_rest.keys() & their_rest.keys():
+            if len(our_rest[alike]) == len(their_rest[alike]) == 1:
+                matches[our_rest[alike][0]] = their_rest[alike][0]
     return matches
 
 
@@ -86,8 +127,8 @@ def made_unique(names: Iterable[str]) -> list[str]:
     return list(unique)
 
 
-def _by_loose_name(names: Iterable[str]) -> dict[str, list[str]]:
+def _grouped(names: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for name in names:
-        groups[loose(name)].append(name)
+        groups[key(name)].append(name)
     return groups

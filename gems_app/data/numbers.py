@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
+import fastnumbers
 import numpy as np
 
-from gems_app.arrays import Floats
+from gems_app.arrays import Bools, Floats
 from gems_app.data.options import DecimalMark
 from gems_app.problems import Answer, refusal
 
 MISSING = frozenset(
     ["", "na", "n/a", "nan", "null", "none", "?", "-", "--", ".", "#n/a", "#value!", "#div/0!", "#num!"]
 )
+# The other marks of a missing value can be the names of classes.
+PLAINLY_MISSING = frozenset(["", "NA", "N/A", "NaN", "nan", "null", "?", "#N/A"])
+SHORT_NUMBER = 12  # characters
 MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}
 _ANY_NUMBER = re.compile(r"[-+\u2212]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?")
 
@@ -44,17 +50,41 @@ def parse_number(cell: str, decimal: DecimalMark) -> float | None:
         return None
 
 
-def parse_numbers(cells: Sequence[str], decimal: DecimalMark) -> tuple[Floats, list[int]]:
-    """The values, with NaN for what is missing or text; and where the text is."""
-    joined = "\t".join(cells)
-    if "_" not in joined and not (decimal == "comma" and "." in joined):
-        try:
-            plain = cells if decimal == "point" else [cell.replace(",", ".") for cell in cells]
-            return np.array(plain, dtype=np.float64), []
-        except ValueError:
-            pass
-    parsed = [parse_number(cell, decimal) for cell in cells]
-    return np.array(parsed, dtype=np.float64), [place for place, value in enumerate(parsed) if value is None]
+def as_text(number: float) -> str:
+    return "" if np.isnan(number) else repr(float(number)).removesuffix(".0")
+
+
+class Numbers(NamedTuple):
+    numbers: Floats  # NaN for what is missing or text
+    is_text: Bools
+    has_words: Bools  # for each row: whether it says something that its numbers don't
+
+
+def parse_rows(rows: Sequence[str], width: int, decimal: DecimalMark) -> Numbers:
+    """Each row has `width` cells between tabs."""
+    shape = (len(rows), width)
+    is_text, has_words = np.zeros(shape, dtype=bool), np.zeros(len(rows), dtype=bool)
+    if not width:
+        return Numbers(np.empty(shape), is_text, has_words)
+    # With a decimal comma, a point must not pass for one.
+    plain = rows if decimal == "point" else [row.replace(".", "_").replace(",", ".") for row in rows]
+    # numpy is the quicker on short numbers, but knows no missing values.
+    if len(rows[0]) < SHORT_NUMBER * width and all(map(str.strip, plain)):
+        with suppress(ValueError):
+            return Numbers(np.loadtxt(plain, delimiter="\t", comments=None, ndmin=2), is_text, has_words)
+
+    # Beyond ASCII, fastnumbers would take a Roman numeral for its value.
+    plain = [row if row.isascii() else row.encode("ascii", "backslashreplace").decode() for row in plain]
+    cells = "\t".join(plain).split("\t")
+    numbers = fastnumbers.try_array(cells, dtype=np.float64, on_fail=np.nan)
+    gaps = np.flatnonzero(np.isnan(numbers))
+    if not PLAINLY_MISSING.issuperset(map(cells.__getitem__, gaps.tolist())):
+        written = list(map("\t".join(rows).split("\t").__getitem__, gaps.tolist()))
+        meanings = {cell: parse_number(cell, decimal) for cell in set(written)}
+        numbers[gaps] = np.array([meanings[cell] for cell in written], dtype=np.float64)
+        is_text.flat[gaps] = [meanings[cell] is None for cell in written]
+        has_words[gaps[[cell not in PLAINLY_MISSING for cell in written]] // width] = True
+    return Numbers(numbers.reshape(shape), is_text, has_words)
 
 
 def decimal_mark(cells: Iterable[str], separator: str, file_name: str) -> DecimalMark:

@@ -1,32 +1,83 @@
 """What a user can say about how their files are to be read."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field
 
 from gems_app.data.names import heading
+from gems_app.problems import Answer
 from gems_app.values import Value
 
 Orientation = Literal["rows", "columns"]
 DecimalMark = Literal["point", "comma"]
 ClsOrder = Literal["number", "appearance"]
+Renaming = tuple[tuple[str, str], ...]  # a class in the file, and its new name
+Choices = Mapping[str, tuple[str, ...]]  # for some of the options, the values that the files offer
+
+ROLES = ("class_column", "group_column", "batch_column", "split_column")
+NO_HEADER = 0
+
+
+def _as_pairs(value: object) -> object:
+    return tuple(value.items()) if isinstance(value, Mapping) else value
 
 
 class ReadOptions(Value):
     """Whatever is left as None is worked out from the files."""
 
     labels: Path | None = None
+    descriptions: Path | None = None
+
+    sheet: str | None = None
+    header_line: Annotated[int, Field(ge=NO_HEADER, le=1_000_000)] | None = None
+    decimal: DecimalMark | None = None
+    samples_in: Orientation | None = None
+    id_column: str | None = None
+    set_aside: tuple[str, ...] = ()  # rows or columns that hold no expression
+    keep: tuple[str, ...] = ()  # rows or columns that do, whatever they look like
+
+    label_sheet: str | None = None
+    label_id_column: str | None = None
+    cls_order: ClsOrder | None = None
+
     class_column: str | None = None
     group_column: str | None = None
     batch_column: str | None = None
     split_column: str | None = None
-    label_id_column: str | None = None
-    samples_in: Orientation | None = None
-    decimal: DecimalMark | None = None
-    cls_order: ClsOrder | None = None
+
+    rename_classes: Annotated[Renaming, BeforeValidator(_as_pairs)] = ()
     leave_out_classes: tuple[str, ...] = ()
+    leave_out_samples: tuple[str, ...] = ()
+    positive_class: str | None = None
 
     @property
     def named_headings(self) -> set[str]:
         """The columns that the user gave a role, in the form that `heading` gives."""
-        names = (self.class_column, self.group_column, self.batch_column, self.split_column)
-        return {heading(name) for name in names if name}
+        return {heading(name) for role in ROLES if (name := getattr(self, role))}
+
+    def revised(self, **changes: object) -> Self:
+        """With these changes, and without whatever was said that they make meaningless."""
+        about_classes = ["rename_classes", "leave_out_classes", "positive_class"]
+        about_samples = [*ROLES, *about_classes, "leave_out_samples"]
+        about_labels = [*ROLES, *about_classes, "label_id_column", "cls_order"]
+        about_layout = [*about_samples, "id_column", "set_aside", "keep"]
+        dependents = {
+            "class_column": about_classes,
+            "labels": [*about_labels, "label_sheet"],
+            "label_sheet": about_labels,
+            "id_column": ["leave_out_samples"],
+            "samples_in": about_layout,
+            "header_line": about_layout,
+            "sheet": [*about_layout, "header_line", "samples_in", "decimal"],
+        }
+        changed = [option for option, value in changes.items() if value != getattr(self, option)]
+        fields = type(self).model_fields
+        outdated = {name: fields[name].default for option in changed for name in dependents.get(option, ())}
+        return self.changed(**outdated | changes)
+
+    def answered(self, answer: Answer) -> Self:
+        earlier = getattr(self, answer.option)
+        value = (*earlier, *answer.value) if isinstance(earlier, tuple) else answer.value
+        return self.revised(**{answer.option: value})

@@ -4,32 +4,33 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from gems_app.data.limits import MAX_CLASSES
 from gems_app.data.matrix import Column
-from gems_app.data.names import CLASS_HEADINGS, DESIGN_HEADINGS, SAMPLE_HEADINGS, heading, made_unique
+from gems_app.data.names import CLASS_HEADINGS, DESIGN_HEADINGS, SAMPLE_HEADINGS, find_name, heading, made_unique
 from gems_app.problems import Answer, quoted, refusal
 
 # "None" is not here: it is a real class in some studies.
-MISSING_LABELS = frozenset(["", "na", "n/a", "nan", "null", "?", "--", "#n/a", "[not available]", "[unknown]"])
-MAX_CLASSES = 100
+MISSING_LABELS = frozenset(["", "na", "n/a", "nan", "<na>", "null", "?", "--", "'--", "#n/a"])
+MISSING_LABELS |= {"[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]"}  # TCGA's
 
 
 def annotation_table(columns: Sequence[Column], samples: Sequence[str]) -> pd.DataFrame:
     names = made_unique(name for name, _ in columns)
     cells = (
-        [None if cell.casefold() in MISSING_LABELS else " ".join(cell.split()) for cell in cells]
+        [float("nan") if cell.strip().casefold() in MISSING_LABELS else " ".join(cell.split()) for cell in cells]
         for _, cells in columns
     )
     table = pd.DataFrame(dict(zip(names, cells, strict=True)), index=range(len(samples)), dtype=object)
-    return table.where(table.notna(), float("nan")).set_axis(pd.Index(samples, name="sample"))
+    return table.set_axis(pd.Index(samples, name="sample"))
 
 
 def find_column(wanted: str | None, option: str, annotations: pd.DataFrame) -> str | None:
     """The column that the user named, forgiving case and punctuation."""
     names = list(annotations.columns)
-    if wanted is None or wanted in names:
-        return wanted
-    if len(alike := [name for name in names if heading(name) == heading(wanted)]) == 1:
-        return alike[0]
+    if wanted is None:
+        return None
+    if found := find_name(wanted, names):
+        return found
     raise refusal(
         "unknown-column",
         f'There is no column called "{wanted}".',
@@ -53,5 +54,5 @@ def obvious_class_column(annotations: pd.DataFrame) -> str | None:
     plainly_headed = [name for name in headed if heading(name) in ("class", "label")]
     others = [name for name in annotations.columns if heading(name) not in SAMPLE_HEADINGS | DESIGN_HEADINGS]
     possible = others if len(others) == 1 else [name for name in class_candidates(annotations) if name in others]
-    choices = plainly_headed or headed or possible
+    choices = plainly_headed or [name for name in headed if annotations[name].nunique() > 1] or possible or headed
     return choices[0] if len(choices) == 1 else None

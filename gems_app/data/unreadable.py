@@ -1,51 +1,38 @@
 """Tables that would be misread as a plain matrix, and so are refused."""
 
-import re
-
 import numpy as np
 
 from gems_app.data import names
 from gems_app.data.cells import Cells
-from gems_app.data.header import Table
 from gems_app.data.names import heading
 from gems_app.data.numbers import looks_numeric
-from gems_app.data.text import TextFile, unknown_format
-from gems_app.problems import refusal
-
-# Text formats with rules of their own, which would be misread as plain tables.
-LOOKALIKES = {
-    "an ARFF file": r"^@relation\s",
-    "a RES file": r"\ADescription\tAccession\t[^\t]+\t\t",
-    "an Orange table": r"\A.*\n(?:[^\t\n]*\t){0,20}(?:c|continuous)\t(?:c|continuous)\t",
-}
+from gems_app.data.options import NO_HEADER
+from gems_app.data.text import Row
+from gems_app.problems import Answer, GemsError, refusal
 
 
-def refuse_lookalikes(file: TextFile) -> None:
-    head = "".join(file.head())
-    for kind, pattern in LOOKALIKES.items():
-        if re.search(pattern, head, re.IGNORECASE | re.MULTILINE):
-            raise unknown_format(file.name, kind)
-
-
-def refuse_lack_of_header(table: Table) -> None:
+def holds_values(header: Row) -> bool:
     """Whole numbers can be ids. Fractions, negative numbers and many repeats are a row of values."""
-    cells = [cell for cell in table.header.cells[1:] if cell]
+    cells = [cell for cell in header.cells[1:] if cell]
     numeric = [cell for cell in cells if looks_numeric(cell)]
     unlike_ids = not all(cell.isdecimal() for cell in numeric) or len(set(numeric)) < 0.9 * len(numeric)
-    corner = table.header.cells[0]
+    corner = header.cells[0]
     is_headed = not corner or heading(corner) in names.ID_HEADINGS
-    if 2 * len(numeric) > len(cells) and (unlike_ids or looks_numeric(corner)) and not is_headed:
-        raise refusal(
-            "no-header",
-            f'Line {table.header.line} of "{table.file_name}" holds numbers where the names of samples or genes '
-            "should be.",
-            'Add a header row that begins with "gene" or "sample".',
-        )
+    return 2 * len(numeric) > len(cells) and (unlike_ids or looks_numeric(corner)) and not is_headed
+
+
+def lack_of_header(file_name: str, line: int) -> GemsError:
+    return refusal(
+        "no-header",
+        f'Line {line} of "{file_name}" holds numbers where the names of samples or genes should be.',
+        "Say whether it is a header.",
+        [Answer("They are names", "header_line", str(line)), Answer("They are values", "header_line", str(NO_HEADER))],
+    )
 
 
 def refuse_shifted_header(cells: Cells) -> None:
     """R's short header, once a spreadsheet has padded it, would give every column its neighbour's name."""
-    last = np.flatnonzero(~cells.is_padding)[-1]
+    last = max(np.flatnonzero(~cells.is_padding), default=0)
     if cells.header[0] and not cells.header[last] and cells.is_number[:, last].any():
         message = f'In "{cells.file_name}", the last column has values but no name, so the header may be shifted.'
         raise refusal("shifted-header", message, "Give every column a name, the column of ids included.")

@@ -30,10 +30,13 @@ def test_a_class_of_one_is_an_error_that_its_answer_settles():
     ("sizes", "names", "code"),
     [
         ((10,), "A", "one-class"),
-        ((1,) * 12, [f"{age}.5" for age in range(12)], "too-many-classes"),
+        ((1,) * 12, [f"{age}.5" for age in range(12)], "continuous-outcome"),
+        ((3,) * 12, [str(age) for age in range(50, 62)], "continuous-outcome"),
+        ((1,) * 12, "ABCDEFGHIJKL", "too-many-classes"),
+        ((5,) * 201, [f"c{number}" for number in range(201)], "too-many-classes"),
         ((6, 6), ["Tumor", "tumor"], "similar-labels"),
         ((6, 4), "AB", "small-class"),
-        ((2500, 2501), "AB", "too-many-samples"),
+        ((5000, 5001), "AB", "too-many-samples"),
     ],
 )
 def test_unsuitable_classes(sizes, names, code):

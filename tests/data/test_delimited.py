@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gems_app as gems
-from gems_app.data import text
-from gems_app.data.load import read_dataset
+from gems_app.data import limits
+from gems_app.data.load import Reader
 from gems_app.data.options import ReadOptions
 from gems_app.progress import Cancelled, StopFlag
 from tests.support import refused, write
@@ -174,9 +174,9 @@ def test_a_comma_that_could_mark_thousands_is_asked_about(tmp_path):
         ("sample,class\ns1,ALL\ns2,AML\n", "no-matrix", "No table of expression values"),
         ("\n \n", "empty-file", "empty"),
         (b"\x00\x01\x02\x03binary", "not-text", "not text"),
-        (b"PK\x03\x04...", "unknown-format", "Excel"),
-        ("@relation r\n@attribute a real\n@data\n1\n", "unknown-format", "ARFF"),
-        ("g1\tg2\tkind\nc\tc\td\n\t\tclass\n1\t2\tx\n", "unknown-format", "Orange"),
+        (b"PK\x03\x04...", "damaged-file", "Excel"),
+        (b"%PDF-1.7", "unknown-format", "PDF"),
+        (gzip.compress(b"X\n\0\0\0\3"), "unknown-format", "R object"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged-file", "gzip"),
     ],
 )
@@ -187,7 +187,7 @@ def test_bad_input_is_refused_with_its_cause(content, code, phrase, tmp_path):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_a_file_past_the_limit_is_refused(pack, tmp_path, monkeypatch):
-    monkeypatch.setattr(text, "MAX_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
     with refused("too-large"):
         gems.load(write(tmp_path, "m.csv", pack(CLEAN.encode() * 100)))
 
@@ -195,7 +195,7 @@ def test_a_file_past_the_limit_is_refused(pack, tmp_path, monkeypatch):
 def test_reading_can_be_cancelled(tmp_path):
     (stop := StopFlag()).set()
     with pytest.raises(Cancelled):
-        read_dataset(write(tmp_path, "m.csv", CLEAN), ReadOptions(), stop)
+        Reader().read(write(tmp_path, "m.csv", CLEAN), ReadOptions(), stop)
 
 
 names = st.text("abXY é,;\"'-/#", min_size=1, max_size=6).map(lambda tail: f"n{tail}1")

@@ -7,7 +7,7 @@ import pandas as pd
 from PySide6.QtCore import Slot
 
 from gems_app.data import example
-from gems_app.data.load import read_dataset
+from gems_app.data.load import Reader
 from gems_app.data.options import ReadOptions
 from gems_app.gui import dialogs
 from gems_app.gui.file_field import FileField
@@ -26,7 +26,7 @@ MODEL_PLACEHOLDER = "A .gemsmodel file"
 
 
 def _classify(model: Model, path: Path, options: ReadOptions, monitor: Monitor) -> tuple[pd.DataFrame, str, str]:
-    data = read_dataset(path, options, monitor.stop)
+    data = Reader().read(path, options, monitor.stop)
     predictions = model.predict(data)
     if (actual := actual_classes(predictions, data)) is not None:
         predictions.insert(1, "actual", actual.to_numpy())

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QProgressBar
 
 from gems_app.data import example
 from gems_app.data.dataset import Dataset
-from gems_app.data.load import read_dataset
+from gems_app.data.load import Reader
 from gems_app.data.options import ReadOptions
 from gems_app.data.overview import Overview
 from gems_app.gui import dialogs
@@ -34,7 +34,7 @@ FORMAT_CHOICES: dict[str, dict[str, str | None]] = {
 
 
 def _load(path: Path, options: ReadOptions, monitor: Monitor) -> tuple[Dataset, Overview]:
-    data = read_dataset(path, options, monitor.stop)
+    data = Reader().read(path, options, monitor.stop)
     return data, Overview.of(data)
 
 

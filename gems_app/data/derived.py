@@ -1,0 +1,44 @@
+"""Columns that can be worked out from the samples' names. They are offered, and never chosen without the user."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from gems_app.data import tcga
+from gems_app.data.matrix import Column
+from gems_app.data.names import PATIENT_HEADINGS, heading, without_path
+
+MAX_PARTS = 8
+WITHOUT_LETTER = "without its last letter"
+
+
+def derived_columns(annotations: pd.DataFrame) -> Iterator[Column]:
+    samples = list(annotations.index)
+    if from_barcodes := tcga.columns(samples):
+        yield from from_barcodes
+    else:
+        yield from _parts("sample name", list(map(without_path, samples)))
+    for name, column in annotations.items():
+        cells = [cell if isinstance(cell, str) else "" for cell in column]
+        if heading(str(name)) == "title":
+            yield from _parts(str(name), cells)
+        if heading(str(name)) in PATIENT_HEADINGS:  # one patient's tumour and normal tissue are often 12A and 12B
+            stems = [re.sub(r"(?<=\d)[-_ ]?[A-Za-z]$", "", cell) for cell in cells]
+            if len(set(stems)) < len(set(cells)):
+                yield f"{name} {WITHOUT_LETTER}", stems
+
+
+def names_patients(column: str) -> bool:
+    return heading(column) in PATIENT_HEADINGS or column == tcga.PATIENT or column.endswith(WITHOUT_LETTER)
+
+
+def _parts(title: str, names: Sequence[str]) -> Iterator[Column]:
+    """The parts that divide the samples into groups, as the first does in ALL_19769 and in Tumour3."""
+    parts = [re.findall(r"[^\W_]+", name) for name in names]
+    for place in range(min(MAX_PARTS, *map(len, parts))):
+        whole = [each[place] for each in parts]
+        for cells in (whole, [cell.rstrip("0123456789") for cell in whole]):
+            if all(cells) and 2 <= len(set(cells)) <= len(cells) / 2:
+                yield f"{title}, part {place + 1}", cells
+                break

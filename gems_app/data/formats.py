@@ -1,0 +1,58 @@
+"""Telling a file's format by its content, and handing it to its reader."""
+
+from pathlib import Path
+
+from gems_app.data import arff, excel, gct, geo, h5ad, mat, orange, res
+from gems_app.data.cls import is_cls
+from gems_app.data.delimited import parse_delimited
+from gems_app.data.excel import Workbook
+from gems_app.data.matrix import Parsed
+from gems_app.data.options import ReadOptions
+from gems_app.data.source import signature
+from gems_app.data.text import TextFile
+from gems_app.problems import refusal
+from gems_app.progress import StopFlag
+
+TEXT_FORMATS = (
+    (gct.is_gct, gct.parse_gct),
+    (geo.is_geo, geo.parse_geo),
+    (arff.is_arff, arff.parse_arff),
+    (res.is_res, res.parse_res),
+    (orange.is_orange, orange.parse_orange),
+)
+BINARY_FORMATS = {mat.SIGNATURE: mat.parse_mat, h5ad.SIGNATURE: h5ad.parse_h5ad}
+OTHER_FORMATS = {
+    b"%PDF": "a PDF document",
+    b"PAR1": "a Parquet file",
+    b"RDX": "an R workspace",
+    b"X\n\0\0": "an R object",
+    b"BZh9": "a bzip2 archive",
+    b"\xfd7zXZ": "an xz archive",
+    b"7z\xbc\xaf": "a 7-Zip archive",
+}
+
+
+def open_file(path: Path, stop: StopFlag) -> TextFile | Workbook | Parsed:
+    start = signature(path)
+    if start.startswith(excel.SIGNATURES):
+        return Workbook.open(path, stop)
+    for mark, parse in BINARY_FORMATS.items():
+        if start.startswith(mark):
+            return parse(path)
+    for mark, kind in OTHER_FORMATS.items():
+        if start.startswith(mark):
+            message = f'"{path.name}" is {kind}, which GEMS can\'t read.'
+            raise refusal("unknown-format", message, "Save the table as CSV, tab-delimited text or an Excel workbook.")
+    return TextFile.open(path, stop)
+
+
+def parse_text(file: TextFile, options: ReadOptions, stop: StopFlag) -> Parsed:
+    """Of the options, only the header's line and the decimal mark count here."""
+    if options.header_line is None:
+        if is_cls(file):
+            message = f'"{file.name}" is a CLS file: it holds labels, not expression values.'
+            raise refusal("no-matrix", message, "Give it as the labels, beside the matrix that it belongs to.")
+        for is_format, parse in TEXT_FORMATS:
+            if is_format(file):
+                return parse(file, options, stop)
+    return parse_delimited(file, options, stop)

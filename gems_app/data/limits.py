@@ -1,0 +1,39 @@
+"""The most that GEMS takes. Readers ask as soon as they know a size, before they spend time or memory on it."""
+
+from gems_app.problems import GemsError, refusal
+
+MAX_SAMPLES = 10_000
+MAX_GENES = 1_000_000
+MAX_CELLS = 500_000_000
+MAX_CLASSES = 200
+MAX_BYTES = 4 << 30  # unpacked
+MAX_LINE_BYTES = 64 << 20
+MARGIN = 500  # rows or columns that a table may have beside its values
+
+
+def too_large(name: str, size: str, remedy: str = "Save a part of it in a smaller file.") -> GemsError:
+    return refusal(
+        "too-large",
+        f'"{name}" {size}. GEMS takes at most {MAX_SAMPLES:,} samples, {MAX_GENES:,} genes and {MAX_CELLS:,} values, '
+        f"in a file of up to {MAX_BYTES >> 30} GB unpacked.",
+        remedy,
+    )
+
+
+def check_bytes(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise too_large(name, f"holds more than {MAX_BYTES >> 30} GB")
+
+
+def check_table(name: str, rows: int, columns: int) -> None:
+    """For a table that may lie either way round, and still has its headings."""
+    shorter, longer = sorted((rows, columns))
+    has_too_many_values = (shorter - 2) * (longer - MARGIN) > MAX_CELLS and shorter > 2
+    if shorter > MAX_SAMPLES + MARGIN or longer > MAX_GENES + MARGIN or has_too_many_values:
+        raise too_large(name, f"has {rows:,} rows of {columns:,} cells")
+
+
+def check_matrix(name: str, samples: int, genes: int) -> None:
+    if samples > MAX_SAMPLES or genes > MAX_GENES or samples * genes > MAX_CELLS:
+        remedy = "If genes were taken for samples, say where the samples are. Otherwise save a part of the file."
+        raise too_large(name, f"has {samples:,} samples of {genes:,} genes", remedy)

@@ -11,13 +11,12 @@ from gems_app.data.dataset import Dataset, sizes_of
 from gems_app.data.derived import names_patients
 from gems_app.data.limits import MAX_CLASSES, MAX_SAMPLES
 from gems_app.data.numbers import looks_numeric
-from gems_app.data.roles import class_candidates
+from gems_app.data.roles import class_candidates, is_continuous
 from gems_app.problems import Answer, Problem, counted, quoted
 
 LARGEST_VALUE = 1e15  # beyond any instrument; a polynomial kernel of such values would overflow
 SMALL_CLASS = 5
 MAX_ANSWERS = 6
-MANY_NUMBERED_CLASSES = 10
 _MONTH = "(?:jan|feb|mar|mrz|mär|apr|may|mai|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
 # How spreadsheets show MARCH1 and SEPT2. "SEPT2" itself has no separator.
 DATE = re.compile(
@@ -37,12 +36,12 @@ def check(data: Dataset) -> list[Problem]:
         return [Problem("too-many-samples", "error", message, "Check that genes weren't taken for samples.")]
     return [
         *_check_classes(data, labels),
-        *_check_unlabelled(data),
         *check_values(used),
-        *_check_missing(used),
+        *_check_genes_for_the_class(used, labels.dropna()),
         *_check_repeats(data),
         *_check_gene_names(data),
-        *_check_genes_for_the_class(used, labels.dropna()),
+        *_check_unlabelled(data),
+        *_check_missing(used),
     ]
 
 
@@ -66,9 +65,14 @@ def _no_classes(data: Dataset) -> Problem:
     # A numbered class under an unfamiliar heading passes for a gene, at one end of the table or the other.
     ends = data.expression.iloc[:, np.unique(np.r_[0:3, -3:0] % data.expression.shape[1])]
     coded = ends.loc[:, ends.isin(range(-1, MAX_CLASSES + 1)).all()]
-    if candidates := class_candidates(data.annotations) + class_candidates(coded):
+    if candidates := class_candidates(data.annotations) or class_candidates(coded):
         answers = tuple(Answer(_offer(name, data), "class_column", name) for name in candidates[:MAX_ANSWERS])
-        return Problem("no-classes", "error", "It isn't clear which column holds the classes.", "Choose one.", answers)
+        remedy = (
+            "Choose one."
+            if len(candidates) <= MAX_ANSWERS
+            else f"Choose one of these, or of {len(candidates) - MAX_ANSWERS} more."
+        )
+        return Problem("no-classes", "error", "It isn't clear which column holds the classes.", remedy, answers)
     remedy = "Add a file of labels, or name the matrix's class column."
     return Problem("no-classes", "error", "No classes were found for the samples.", remedy)
 
@@ -76,15 +80,8 @@ def _no_classes(data: Dataset) -> Problem:
 def _offer(column: str, data: Dataset) -> str:
     if column not in data.annotations:
         return f'Use "{column}"'
-    return f'Use "{column}" ({quoted(sizes_of(data.annotations[column]), limit=2)})'
-
-
-def _is_continuous(sizes: dict[str, int]) -> bool:
-    """Numbers that, unlike codes, are many and either fractional or seldom repeated."""
-    if len(sizes) <= MANY_NUMBERED_CLASSES or not all(map(looks_numeric, sizes)):
-        return False
-    numbers = {name.removesuffix(".0").lstrip("-") for name in sizes}
-    return not all(map(str.isdecimal, numbers)) or bool(np.median(list(sizes.values())) < 4 and "1" not in numbers)
+    names = [name if len(name) <= 20 else f"{name[:19]}…" for name in sizes_of(data.annotations[column])]
+    return f'Use "{column}" ({quoted(names, limit=2)})'
 
 
 def _check_classes(data: Dataset, labels: "pd.Series[str]") -> Iterator[Problem]:
@@ -93,7 +90,7 @@ def _check_classes(data: Dataset, labels: "pd.Series[str]") -> Iterator[Problem]
         found = f"only one class, {quoted(sizes)}" if sizes else "no classes"
         yield Problem("one-class", "error", f'"{data.class_column}" gives {found}.', "At least two are needed.")
         return
-    if _is_continuous(sizes):
+    if is_continuous(sizes):
         message = f'"{data.class_column}" holds {len(sizes):,} different numbers, so it is a measurement, not a class.'
         remedy = "Choose another column, or divide the samples into a few classes, such as high and low."
         yield Problem("continuous-outcome", "error", message, remedy)
@@ -161,13 +158,15 @@ def _check_missing(table: pd.DataFrame) -> Iterator[Problem]:
         return
     message = f"{missing.sum():,} of {missing.size:,} values are missing."
     yield Problem("missing-values", "info", message, "Each takes its gene's mean over the training samples.")
-    if len(sparse := table.index[missing.mean(axis=1) > 0.5]):
+    is_sparse_gene = missing.mean(axis=0) > 0.5
+    # A gene that most samples lack doesn't count against any one of them.
+    if not is_sparse_gene.all() and len(sparse := table.index[missing[:, ~is_sparse_gene].mean(axis=1) > 0.5]):
         message = f"More than half of the values are missing in {counted(len(sparse), 'sample')} ({quoted(sparse)})."
         answer = Answer(f"Leave out {counted(len(sparse), 'sample')}", "leave_out_samples", tuple(sparse))
         yield Problem(
             "mostly-missing", "warning", message, "Calls on them rest largely on filled-in values.", (answer,)
         )
-    if len(sparse := table.columns[missing.mean(axis=0) > 0.5]):
+    if len(sparse := table.columns[is_sparse_gene]):
         message = f"More than half of the values are missing in {counted(len(sparse), 'gene')} ({quoted(sparse)})."
         remedy = "Such genes say little. If they are many, check that the gaps don't stand for zeros."
         yield Problem("mostly-missing-genes", "warning", message, remedy)

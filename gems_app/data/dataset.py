@@ -1,6 +1,7 @@
 """The Dataset: an expression matrix, and what is known about its samples."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
@@ -21,7 +22,7 @@ class Dataset:
     batch_column: str | None = None
     split_column: str | None = None
     left_out_classes: tuple[str, ...] = ()  # by their names in the file
-    reading: tuple[str, ...] = ()  # how the files were understood, a sentence for each decision
+    reading: tuple[str, ...] = ()  # how the files were understood, a sentence for each decision; the layout first
     problems: tuple[Problem, ...] = ()  # what was amiss in reading them
     orientation_is_a_guess: bool = False  # only weak evidence told samples from genes
     left_out_samples: tuple[str, ...] = ()
@@ -87,8 +88,8 @@ class Dataset:
 
 
 def sizes_of(labels: "pd.Series[str]") -> dict[str, int]:
-    counts = labels.value_counts().to_dict()
-    return {str(name): int(counts[name]) for name in sorted(counts, key=_natural_order)}
+    counts = Counter(labels.dropna().tolist())
+    return {name: counts[name] for name in sorted(counts, key=_natural_order)}
 
 
 def averaging_repeats(table: pd.DataFrame) -> pd.DataFrame:

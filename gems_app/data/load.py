@@ -101,7 +101,7 @@ class Reader:
             notes.problems += _other_sheets(source, sheet)
         return replace(
             data,
-            reading=(*notes.reading, *data.reading),
+            reading=(*data.reading, *notes.reading),
             problems=(*notes.problems, *data.problems),
             choices={**data.choices, **notes.choices},
         )

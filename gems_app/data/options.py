@@ -77,6 +77,10 @@ class ReadOptions(Value):
         outdated = {name: fields[name].default for option in changed for name in dependents.get(option, ())}
         return self.changed(**outdated | changes)
 
+    def without_names(self) -> Self:
+        """Without whatever names a column, a class or a sample."""
+        return self.checked(self.model_dump(include={"labels", "descriptions", "header_line", "decimal", "samples_in"}))
+
     def answered(self, answer: Answer) -> Self:
         earlier = getattr(self, answer.option)
         value = (*earlier, *answer.value) if isinstance(earlier, tuple) else answer.value

@@ -1,17 +1,22 @@
 """Which of the columns about the samples is the class, the patient, and so on."""
 
+import re
 from collections.abc import Sequence
+from statistics import median
 
 import pandas as pd
 
+from gems_app.data.dataset import sizes_of
 from gems_app.data.limits import MAX_CLASSES
 from gems_app.data.matrix import Column
 from gems_app.data.names import CLASS_HEADINGS, DESIGN_HEADINGS, SAMPLE_HEADINGS, find_name, heading, made_unique
+from gems_app.data.numbers import looks_numeric
 from gems_app.problems import Answer, quoted, refusal
 
 # "None" is not here: it is a real class in some studies.
 MISSING_LABELS = frozenset(["", "na", "n/a", "nan", "<na>", "null", "?", "--", "'--", "#n/a"])
 MISSING_LABELS |= {"[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]"}  # TCGA's
+MANY_CLASSES = 10
 
 
 def annotation_table(columns: Sequence[Column], samples: Sequence[str]) -> pd.DataFrame:
@@ -40,12 +45,22 @@ def find_column(wanted: str | None, option: str, annotations: pd.DataFrame) -> s
 
 
 def class_candidates(annotations: pd.DataFrame) -> list[str]:
-    """The columns that divide the samples into a few groups."""
-    return [
-        str(name)
-        for name, column in annotations.items()
-        if 2 <= column.nunique() <= min(MAX_CLASSES, max(2, column.count() * 2 // 3))
-    ]
+    """The columns that divide the samples into a few groups, the likeliest first."""
+    likeliness = {}
+    for name, column in annotations.items():
+        sizes = sizes_of(column)
+        if 2 <= len(sizes) <= min(MAX_CLASSES, max(2, column.count() * 2 // 3)) and not is_continuous(sizes):
+            has_class_word = not CLASS_HEADINGS.isdisjoint(re.findall(r"[^\W_]+", str(name).casefold()))
+            likeliness[str(name)] = (has_class_word, 2 * column.count() > len(column), len(sizes) <= MANY_CLASSES)
+    return sorted(likeliness, key=likeliness.__getitem__, reverse=True)
+
+
+def is_continuous(sizes: dict[str, int]) -> bool:
+    """Numbers that, unlike codes, are many, and are fractional or don't count up from 0 or 1."""
+    if len(sizes) <= MANY_CLASSES or not all(map(looks_numeric, sizes)):
+        return False
+    numbers = {name.removesuffix(".0").lstrip("-0") for name in sizes} - {""}
+    return not all(map(str.isdecimal, numbers)) or ("1" not in numbers and median(sizes.values()) < 5)
 
 
 def obvious_class_column(annotations: pd.DataFrame) -> str | None:

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from gems_app.problems import GemsError
 
-TABLES = "Data files (*.csv *.tsv *.txt *.gct *.cls *.mat *.gz);;All files (*)"
+MATRIX_FORMATS = "Text, Excel, GEO, GCT, RES, MATLAB, ARFF, Orange or h5ad"
+TABLES = "All files (*)"  # formats are told by content, and many such files have no suffix
 MODELS = "GEMS models (*.gemsmodel);;All files (*)"
 
 

@@ -10,6 +10,11 @@ from gems_app.gui import dialogs
 from gems_app.gui.widgets import button, row
 
 
+def dropped_files(event: QDropEvent) -> list[Path]:
+    urls = event.mimeData().urls()
+    return [Path(url.toLocalFile()) for url in urls] if all(url.isLocalFile() for url in urls) else []
+
+
 class FileField(QWidget):
     chosen = Signal()  # by the user, not by `set_path`
 
@@ -50,8 +55,7 @@ class FileField(QWidget):
             self._take_typed()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        urls = event.mimeData().urls()
-        event.setAccepted(len(urls) == 1 and urls[0].isLocalFile())
+        event.setAccepted(len(dropped_files(event)) == 1)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self._choose(Path(event.mimeData().urls()[0].toLocalFile()))
+        self._choose(dropped_files(event)[0])

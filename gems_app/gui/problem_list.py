@@ -1,15 +1,38 @@
 """Problems as banners, each with a button for every answer that would settle it."""
 
 from collections.abc import Iterable
-from functools import partial
+from textwrap import wrap
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
-from gems_app.gui.widgets import STRETCH, button, column, frame, label, row
-from gems_app.problems import Problem
+from gems_app.gui.widgets import column, frame, label
+from gems_app.problems import Answer, Problem
 
 PREFIXES = {"error": "Problem: ", "warning": "Warning: ", "info": ""}
+PADDING = 44
+
+
+class _AnswerButton(QPushButton):
+    """As wide as its text. Where there is less room, the text wraps."""
+
+    def __init__(self, answer: Answer, problems: "ProblemList") -> None:
+        super().__init__(answer.text.replace("&", "&&"), autoDefault=True)
+        self._answer, self._problems = answer, problems
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMaximumWidth(self.fontMetrics().horizontalAdvance(answer.text) + PADDING)
+        self.clicked.connect(self._announce)
+
+    @Slot()
+    def _announce(self) -> None:
+        self._problems.answered.emit(self._answer)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        text = self._answer.text
+        share = (self.width() - PADDING) / max(self.fontMetrics().horizontalAdvance(text), 1)
+        lines = [text] if share >= 1 else wrap(text, max(10, int(0.9 * share * len(text))))
+        self.setText("\n".join(lines).replace("&", "&&"))
 
 
 class ProblemList(QWidget):
@@ -36,5 +59,5 @@ class ProblemList(QWidget):
     def _banner(self, problem: Problem) -> QWidget:
         layout = column(label(f"{PREFIXES[problem.severity]}{problem}"), spacing=6)
         for answer in problem.answers if self._offers_answers else ():
-            layout.addLayout(row(button(answer.text, partial(self.answered.emit, answer)), STRETCH))
+            layout.addWidget(_AnswerButton(answer, self))
         return frame(layout, problem.severity, margin=8)

@@ -19,11 +19,13 @@ class _Model(QAbstractTableModel):
     def __init__(self, parent: QObject, show_number: Callable[[float], str]) -> None:
         super().__init__(parent)
         self.table = pd.DataFrame()
+        self._is_numeric: list[bool] = []
         self._show_number = show_number
 
     def replace(self, table: pd.DataFrame) -> None:
         self.beginResetModel()
         self.table = table
+        self._is_numeric = [kind.kind in "if" for kind in table.dtypes]
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -36,7 +38,7 @@ class _Model(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             cell = self.table.iat[index.row(), index.column()]
             return "" if pd.isna(cell) else self._show_number(cell) if isinstance(cell, float) else str(cell)
-        if role == Qt.ItemDataRole.TextAlignmentRole and self.table.dtypes.iloc[index.column()].kind in "if":
+        if role == Qt.ItemDataRole.TextAlignmentRole and self._is_numeric[index.column()]:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None
 
@@ -70,10 +72,21 @@ class TableView(QTableView):
     def table(self) -> pd.DataFrame:
         return self._model.table
 
-    def show_table(self, table: pd.DataFrame) -> None:
-        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+    def selected_rows(self) -> pd.DataFrame:
+        spans = self.selectionModel().selection().toList()
+        return self.table.take([row for span in spans for row in range(span.top(), span.bottom() + 1)])
+
+    def show_table(self, table: pd.DataFrame, keep_view: bool = False) -> None:
+        """`keep_view` keeps the order and the scrolling, if the table has the last one's headings and length."""
+        header, scrolled = self.horizontalHeader(), self.verticalScrollBar().value()
+        is_alike = keep_view and table.shape == self.table.shape and table.columns.equals(self.table.columns)
+        if not is_alike:
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._model.replace(table)
+        self._model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self.resizeColumnsToContents()
+        if is_alike:
+            self.verticalScrollBar().setValue(scrolled)
 
     def save_as(self, stem: str) -> Path | None:
         return dialogs.save_as(self, stem, {"csv": "CSV table"}, lambda path: write_csv(self.table, path))

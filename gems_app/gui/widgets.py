@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -73,6 +74,13 @@ def frame(layout: QLayout, role: str = "", margin: int = 0) -> QFrame:
     layout.setContentsMargins(margin, margin, margin, margin)
     widget.setLayout(layout)
     return widget
+
+
+def scrolling(layout: QLayout, margin: int = 0) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(frame(layout, margin=margin))
+    return area
 
 
 def explained(choice: QAbstractButton, explanation: str) -> QBoxLayout:

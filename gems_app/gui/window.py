@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def _import_libraries(monitor: Monitor) -> None:
-    for module in ("gems_app.data.load", "gems_app.engine.run", "gems_app.report.folder"):
+    for module in ("gems_app.data.load", "gems_app.data.profile", "gems_app.engine.run", "gems_app.report.folder"):
         monitor.stop.check()
         import_module(module)
 

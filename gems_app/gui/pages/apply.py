@@ -7,14 +7,16 @@ import pandas as pd
 from PySide6.QtCore import Slot
 
 from gems_app.data import example
+from gems_app.data.dataset import Dataset
 from gems_app.data.load import Reader
 from gems_app.data.options import ReadOptions
 from gems_app.gui import dialogs
 from gems_app.gui.file_field import FileField
 from gems_app.gui.pages.page import Page
 from gems_app.gui.problem_list import ProblemList
+from gems_app.gui.reading_panel import ReadingPanel
 from gems_app.gui.table_view import TableView
-from gems_app.gui.widgets import Facts, button, column, form, frame, label, row
+from gems_app.gui.widgets import Facts, Fold, button, column, form, frame, label, row
 from gems_app.gui.workspace import Workspace
 from gems_app.model.model import Model, load_model
 from gems_app.problems import Answer, Problem
@@ -25,12 +27,14 @@ from gems_app.report.tables import actual_classes
 MODEL_PLACEHOLDER = "A .gemsmodel file"
 
 
-def _classify(model: Model, path: Path, options: ReadOptions, monitor: Monitor) -> tuple[pd.DataFrame, str, str]:
-    data = Reader().read(path, options, monitor.stop)
+def _classify(
+    model: Model, reader: Reader, path: Path, options: ReadOptions, monitor: Monitor
+) -> tuple[pd.DataFrame, str, Dataset]:
+    data = reader.read(path, options, monitor.stop)
     predictions = model.predict(data)
     if (actual := actual_classes(predictions, data)) is not None:
         predictions.insert(1, "actual", actual.to_numpy())
-    return predictions, describe_calls(predictions, data), " ".join(data.reading)
+    return predictions, describe_calls(predictions, data), data
 
 
 class ApplyPage(Page):
@@ -42,7 +46,7 @@ class ApplyPage(Page):
         )
         self._workspace = workspace
         self._model: Model | None = None
-        self._options = ReadOptions()
+        self._reader, self._options = Reader(), ReadOptions()
         self._opener, self._classifier = self.new_worker(), self.new_worker()
         self._opener.succeeded.connect(self._set_model)
         self._classifier.succeeded.connect(self._show_calls)
@@ -50,7 +54,7 @@ class ApplyPage(Page):
             worker.failed.connect(self._show_failure)
 
         self.model_file = FileField("Model", MODEL_PLACEHOLDER, dialogs.MODELS)
-        self.samples_file = FileField("New samples", "CSV, tab-delimited text, GCT or GEMS .mat", dialogs.TABLES)
+        self.samples_file = FileField("New samples", dialogs.MATRIX_FORMATS, dialogs.TABLES)
         self.model_file.chosen.connect(self._open_model)
         self.samples_file.chosen.connect(self._take_samples)
         self.example = button("Use the example's new patients", self._use_example)
@@ -62,14 +66,18 @@ class ApplyPage(Page):
         self.save = button("Save the calls…", self._save, "primary")
         top = row(self.summary, self.save)
         top.setStretch(0, 1)
-        self._reading = label(role="hint")
-        self._results = frame(column(top, self.calls, self._reading, spacing=6))
+        self.reading = ReadingPanel()
+        self.reading.changed.connect(self._revise)
+        self.reading_fold = Fold("How the new samples were read", column(self.reading))
+        self.reading_fold.hide()
+        self._results = frame(column(top, self.calls, spacing=6))
         self._results.hide()
 
         self.body.addLayout(form({"Model": self.model_file, "New samples": row(self.samples_file, self.example)}))
         self.body.addWidget(self._facts)
         self.body.addWidget(self.problems)
         self.body.addWidget(self._results, stretch=100)
+        self.body.addWidget(self.reading_fold)
         self.body.addStretch(1)
 
     def blocker(self) -> str:
@@ -120,25 +128,32 @@ class ApplyPage(Page):
 
     @Slot(object)
     def _take_answer(self, answer: Answer) -> None:
-        self._options = self._options.changed(**{answer.option: answer.value})
+        self._options = self._options.answered(answer)
+        self._classify()
+
+    @Slot(object)
+    def _revise(self, changes: dict[str, object]) -> None:
+        self._options = self._options.revised(**changes)
         self._classify()
 
     def _classify(self) -> None:
         self._classifier.cancel()
         self._results.hide()
         self.problems.show_problems([])
+        self.reading_fold.setVisible(bool(self._model and self.samples_file.path))
         if self._model and self.samples_file.path:
-            self._classifier.start(partial(_classify, self._model, self.samples_file.path, self._options))
+            self._classifier.start(partial(_classify, self._model, self._reader, self.samples_file.path, self._options))
         self.changed.emit()
 
     @Slot(object)
     def _show_failure(self, problem: Problem) -> None:
         self.problems.show_problems([problem])
+        self.reading.show_reading(None, self._options)
 
     @Slot(object)
-    def _show_calls(self, outcome: tuple[pd.DataFrame, str, str]) -> None:
-        predictions, summary, reading = outcome
-        self._reading.setText(reading)
+    def _show_calls(self, outcome: tuple[pd.DataFrame, str, Dataset]) -> None:
+        predictions, summary, data = outcome
+        self.reading.show_reading(data, self._options)
         self.calls.show_table(predictions)
         self.summary.setText(summary)
         self._results.show()

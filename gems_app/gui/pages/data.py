@@ -1,40 +1,49 @@
-"""Data: choose the files, and see how they were understood."""
+"""Data: choose the files, see how they were understood, and say which samples count as what."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QComboBox, QProgressBar
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
+from PySide6.QtWidgets import QBoxLayout, QProgressBar, QSizePolicy, QTabWidget
 
 from gems_app.data import example
 from gems_app.data.dataset import Dataset
 from gems_app.data.load import Reader
 from gems_app.data.options import ReadOptions
 from gems_app.data.overview import Overview
+from gems_app.data.roles import class_candidates
 from gems_app.gui import dialogs
-from gems_app.gui.file_field import FileField
+from gems_app.gui.data_tabs.classes import ClassesTab
+from gems_app.gui.data_tabs.plots import PlotTab
+from gems_app.gui.data_tabs.samples import SamplesTab
+from gems_app.gui.data_tabs.values import ValuesTab
+from gems_app.gui.file_field import FileField, dropped_files
+from gems_app.gui.option_box import OptionBox
 from gems_app.gui.pages.page import Page
 from gems_app.gui.problem_list import ProblemList
-from gems_app.gui.table_view import TableView
-from gems_app.gui.widgets import STRETCH, Fold, button, column, form, frame, label, row
+from gems_app.gui.reading_panel import ReadingPanel
+from gems_app.gui.widgets import STRETCH, button, column, form, frame, label, row, scrolling
 from gems_app.gui.workspace import Workspace
 from gems_app.problems import Answer, Problem
 from gems_app.progress import Monitor
+from gems_app.report.data_figures import distribution_figure, pca_figure
 from gems_app.report.sentences import describe_data
 
-PREVIEW_GENES = 30
-AUTOMATIC = "work it out"
-FORMAT_CHOICES: dict[str, dict[str, str | None]] = {
-    "samples_in": {AUTOMATIC: None, "rows": "rows", "columns": "columns"},
-    "decimal": {AUTOMATIC: None, "point (1.5)": "point", "comma (1,5)": "comma"},
-    "cls_order": {"ask if it matters": None, "by number": "number", "by order of appearance": "appearance"},
+# Each option's title, and what it means to leave it unset.
+ROLES = {
+    "class_column": ("Class", "(choose a column)"),
+    "group_column": ("Patient", "(all different)"),
+    "batch_column": ("Batch", "(none)"),
+    "split_column": ("Train/test", "(none)"),
 }
+SPREAD = "Each sample's median, middle half and middle 90%. After normalisation they look alike."
+PCA = "Similar samples lie close together. Clusters that follow the batch are a bad sign."
 
 
-def _load(path: Path, options: ReadOptions, monitor: Monitor) -> tuple[Dataset, Overview]:
-    data = Reader().read(path, options, monitor.stop)
+def _load(reader: Reader, path: Path, options: ReadOptions, monitor: Monitor) -> tuple[Dataset, Overview]:
+    data = reader.read(path, options, monitor.stop)
     return data, Overview.of(data)
 
 
@@ -44,65 +53,78 @@ class DataPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
             "Which samples should GEMS learn from?",
-            "Give a table of expression values, with samples in rows or in columns, and each sample's class.",
+            "Drop here a table of expression values, as you have it, and a file of classes if they are separate.",
         )
         self._workspace = workspace
-        self._options = ReadOptions()
+        self._reader, self._options = Reader(), ReadOptions()
         self._worker = self.new_worker()
         self._worker.succeeded.connect(self._show_data)
         self._worker.failed.connect(self._show_failure)
         self._worker.changed.connect(self._show_activity)
+        self.setAcceptDrops(True)
 
-        self.matrix = FileField("Expression matrix", "CSV, tab-delimited text, GCT or GEMS .mat", dialogs.TABLES)
-        self.labels = FileField(
-            "Labels", "A table or CLS file; not needed if the matrix has the classes", dialogs.TABLES
-        )
+        self.matrix = FileField("Expression matrix", dialogs.MATRIX_FORMATS, dialogs.TABLES)
+        self.labels = FileField("Labels", "A clinical sheet, CLS file or GEO series matrix", dialogs.TABLES)
+        self.descriptions = FileField("Gene descriptions", "Optional: a table of gene ids and names", dialogs.TABLES)
         self.matrix.chosen.connect(self._start_afresh)
-        self.labels.chosen.connect(self._take_labels)
+        self.labels.chosen.connect(self._take_other_files)
+        self.descriptions.chosen.connect(self._take_other_files)
+        self.summary = label(role="heading", wrap=False)
+        self.cancel = button("Cancel", self._cancel)
+        self._activity = frame(row(label("Reading…", wrap=False), QProgressBar(maximum=0), self.cancel))
+        self._activity.hide()
+        self._orientation = label(role="hint")
+        status = row(self.summary, self._orientation, self._activity, spacing=24)
+        status.setStretch(1, 1)
+        status.setStretch(2, 1)
+        self._status = frame(status)
+        self._status.setFixedHeight(self.cancel.sizeHint().height())  # so that nothing jumps during a reading
+
+        self.boxes = {option: OptionBox(option, unset) for option, (_, unset) in ROLES.items()}
+        self._roles = frame(row(*(form({ROLES[option][0]: box}) for option, box in self.boxes.items()), spacing=18))
+        for box in self.boxes.values():
+            box.chosen.connect(self._revise)
         self.problems = ProblemList(offers_answers=True)
         self.problems.answered.connect(self._take_answer)
-        self._activity = frame(
-            row(label("Reading…", wrap=False), QProgressBar(maximum=0), button("Cancel", self._cancel))
-        )
-        self._activity.hide()
+        self._checks = scrolling(column(self.problems, STRETCH))
+        self._checks.setMinimumWidth(240)
+        self._add_tabs()
+        self._details = row(self.tabs, self._checks)
+        self._details.setStretch(0, 13)
+        for part in (self.tabs, self._checks):  # each scrolls by itself, so the page needn't
+            part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+            part.setMinimumHeight(300)
 
-        self.boxes = {option: QComboBox() for option in ("class_column", "group_column", *FORMAT_CHOICES)}
-        for option, box in self.boxes.items():
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            box.activated.connect(partial(self._take_choice, option))
-        self._restore = button("Put back the classes left out", lambda: self._reload(leave_out_classes=()))
-        self.summary, self._reading = label(role="heading"), label(role="hint")
-        self._classes, self._preview = TableView("Classes"), TableView("Preview", "{:.6g}".format)
-        self._classes.setFixedWidth(300)
-        self._classes.setMinimumHeight(170)
-        roles = row(
-            form({"Class": self.boxes["class_column"]}),
-            form({"Patient": self.boxes["group_column"]}),
-            spacing=24,
-        )
-        self._details = frame(
-            column(self.summary, self._reading, roles, row(self._classes, self._preview), row(self._restore, STRETCH))
-        )
-        self._details.hide()
-        overrides = form(
-            {
-                "Samples are in": self.boxes["samples_in"],
-                "Decimal mark": self.boxes["decimal"],
-                "CLS labels take their names": self.boxes["cls_order"],
-            }
-        )
-        self.reread = button("Read the files again", self._reload)
-        fold = Fold("If the files were misread", overrides)
-        corrections = row(fold, column(self.reread, STRETCH))
-        corrections.setStretch(0, 1)
-        self._corrections = frame(corrections)
-        self._corrections.hide()
-
+        self.body.setSpacing(8)
         self.body.addLayout(form({"Expression matrix": self.matrix, "Labels": self.labels}))
-        self.body.addLayout(column(self._activity, self.problems))
-        self.body.addWidget(self._details, stretch=100)
-        self.body.addWidget(self._corrections)
+        self.body.addWidget(self._status)
+        self.body.addWidget(self._roles)
+        self.body.addLayout(self._details, stretch=100)
         self.body.addStretch(1)
+        self._show(None, None)
+
+    def _add_tabs(self) -> None:
+        self.classes, self.samples, self.values = ClassesTab(), SamplesTab(), ValuesTab()
+        self.spread = PlotTab("Distributions", distribution_figure, SPREAD, self.new_worker())
+        self.pca = PlotTab("PCA", pca_figure, PCA, self.new_worker())
+        self._data_tabs = {
+            "Classes": self.classes,
+            "Samples": self.samples,
+            "Values": self.values,
+            "Distributions": self.spread,
+            "PCA": self.pca,
+        }
+        self.tabs = QTabWidget()
+        for title, tab in self._data_tabs.items():
+            tab.changed.connect(self._revise)
+            tab.answered.connect(self._take_answer)
+            self.tabs.addTab(tab, title)
+        self.reading = ReadingPanel()
+        self.reading.changed.connect(self._revise)
+        self.reread = button("Read the files again", self._read_again)
+        descriptions = form({"Gene descriptions": self.descriptions})
+        self.reading_tab = scrolling(column(self.reading, descriptions, row(self.reread, STRETCH), STRETCH), margin=10)
+        self.tabs.addTab(self.reading_tab, "How it was read")
 
     def blocker(self) -> str:
         overview = self._workspace.overview
@@ -110,12 +132,13 @@ class DataPage(Page):
             return "The files are being read."
         if not self.matrix.path:
             return "Choose an expression matrix to go on."
-        return "" if overview and not overview.errors else "The data can't be used yet: see above."
+        return "" if overview and not overview.errors else "The data can't be used yet: see the problem above."
 
     @Slot()
     def load_example(self) -> None:
         self.matrix.set_path(example.MATRIX)
         self.labels.set_path(example.LABELS)
+        self.descriptions.set_path(None)
         self._start_afresh()
         self.example_loaded.emit()
 
@@ -125,77 +148,103 @@ class DataPage(Page):
             self.matrix.set_path(None)
             self._start_afresh()
 
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(len(dropped_files(event)) in (1, 2))
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """Of two files, the larger is the matrix. One file joins the matrix if that lacks classes, or replaces it."""
+        paths, data = dropped_files(event), self._workspace.data
+        if len(paths) == 1 and self.matrix.path and not self.labels.path and not (data and data.class_column):
+            paths = list({*paths, self.matrix.path})
+        matrix, *labels = sorted(paths, key=lambda path: path.is_file() and path.stat().st_size, reverse=True)
+        self.matrix.set_path(matrix)
+        self.labels.set_path(labels[0] if labels else None)
+        self._start_afresh()
+
     @Slot()
     def _start_afresh(self) -> None:
         if self.labels.path == example.LABELS and self.matrix.path != example.MATRIX:
             self.labels.set_path(None)
-        self._options = ReadOptions()
-        self._reload(labels=self.labels.path)
+        self._options = ReadOptions(labels=self.labels.path, descriptions=self.descriptions.path)
+        self._show(None, None)
+        self._read(self._options)
 
     @Slot()
-    def _take_labels(self) -> None:
-        self._options = ReadOptions(samples_in=self._options.samples_in, decimal=self._options.decimal)
-        self._reload(labels=self.labels.path)
+    def _take_other_files(self) -> None:
+        self._revise({"labels": self.labels.path, "descriptions": self.descriptions.path})
 
     @Slot(object)
     def _take_answer(self, answer: Answer) -> None:
-        self._reload(**{answer.option: answer.value})
+        self._read(self._options.answered(answer))
 
-    def _take_choice(self, option: str, index: int) -> None:
-        # What was said about one column's classes, or one orientation's columns, doesn't hold for another.
-        outdated: dict[str, dict[str, object]] = {
-            "class_column": {"leave_out_classes": ()},
-            "samples_in": {"class_column": None, "group_column": None, "leave_out_classes": ()},
-        }
-        self._reload(**{option: self.boxes[option].itemData(index)}, **outdated.get(option, {}))
+    @Slot(object)
+    def _revise(self, changes: dict[str, object]) -> None:
+        self._read(self._options.revised(**changes))
 
-    def _reload(self, **changes: object) -> None:
-        self._options = self._options.changed(**changes)
+    def _read_again(self) -> None:
+        self._reader = Reader()
+        # A corrected file may no longer have the classes and samples that were named.
+        self._read(self._options if self._workspace.data else self._options.without_names())
+
+    def _read(self, options: ReadOptions) -> None:
+        self._options = options
         self._workspace.set_data(None, None)
-        self._details.hide()
-        self.problems.show_problems([])
-        self._corrections.setVisible(self.matrix.path is not None)
-        for option, choices in FORMAT_CHOICES.items():
-            self._fill(option, choices, getattr(self._options, option))
+        self._checks.setEnabled(False)  # their answers were for the last reading
         if self.matrix.path:
-            self._worker.start(partial(_load, self.matrix.path, self._options))
+            self._worker.start(partial(_load, self._reader, self.matrix.path, options))
         else:
+            self._reader = Reader()
             self._worker.cancel()
-
-    def _fill(self, option: str, choices: Mapping[str, str | None], current: str | None) -> None:
-        box = self.boxes[option]
-        box.clear()
-        for text, value in choices.items():
-            box.addItem(text, value)
-        box.setCurrentIndex(list(choices.values()).index(current))
 
     def _cancel(self) -> None:
         self.matrix.set_path(None)
-        self._reload()
+        self._start_afresh()
 
     @Slot()
     def _show_activity(self) -> None:
         self._activity.setVisible(self._worker.is_busy)
+        self._orientation.setVisible(not self._worker.is_busy)
 
     @Slot(object)
     def _show_failure(self, problem: Problem) -> None:
-        self.problems.show_problems([problem])
+        self._show(None, None)
+        self._show_problems([problem])
+        self.tabs.show()
 
     @Slot(object)
     def _show_data(self, loaded: tuple[Dataset, Overview]) -> None:
-        data, overview = loaded
-        columns: dict[str, str | None] = {name: name for name in data.annotations.columns}
-        unchosen: dict[str, str | None] = {} if data.class_column else {"(choose a column)": None}
-        self._fill("class_column", unchosen | columns, data.class_column)
-        self._fill("group_column", {"(each sample is a different patient)": None} | columns, data.group_column)
-        self.summary.setText(describe_data(overview))
-        self._reading.setText(" ".join(data.reading))
-        self._classes.show_table(pd.DataFrame(overview.classes.items(), columns=["class", "samples"]))
-        preview = data.expression.iloc[:, :PREVIEW_GENES].copy()
-        if data.labels is not None:
-            preview.insert(0, "class", data.labels.to_numpy(), allow_duplicates=True)
-        self._preview.show_table(preview.reset_index(allow_duplicates=True))
-        self._restore.setVisible(bool(data.left_out_classes))
-        self.problems.show_problems(overview.problems)
-        self._details.show()
-        self._workspace.set_data(data, overview)
+        self._show(*loaded)
+        self._workspace.set_data(*loaded)
+
+    def _show(self, data: Dataset | None, overview: Overview | None) -> None:
+        is_new = data is not None and self.classes.data is None
+        for place, tab in enumerate(self._data_tabs.values()):
+            tab.show_data(data)
+            self.tabs.setTabVisible(place, data is not None)
+        if data is None:
+            self.tabs.setCurrentWidget(self.reading_tab)
+        elif is_new:
+            self.tabs.setCurrentWidget(self.classes if data.class_column else self.samples)
+        self.tabs.setVisible(data is not None)
+        # After a refusal, the problem comes first.
+        self._details.setDirection(QBoxLayout.Direction.LeftToRight if data else QBoxLayout.Direction.RightToLeft)
+        self._details.setStretch(1, 7 if data else 13)
+        self._orientation.setText(data.reading[0] if data else "")
+        self.reading.show_reading(data, self._options)
+        self.summary.setText(describe_data(overview) if overview else "")
+        self._show_problems(overview.problems if overview else ())
+        self._roles.setVisible(data is not None)
+        if data:
+            columns = list(data.annotations.columns)
+            for option, box in self.boxes.items():
+                is_class = option == "class_column"
+                likely_first = [*class_candidates(data.annotations), *columns] if is_class else columns
+                box.offer(likely_first, getattr(data, option), can_unset=not is_class)
+
+    def _show_problems(self, problems: Sequence[Problem]) -> None:
+        self.problems.show_problems(problems)
+        self._checks.setVisible(bool(problems))
+        self._checks.setEnabled(True)

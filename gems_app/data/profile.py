@@ -1,0 +1,62 @@
+"""How the samples compare with one another, for spotting outliers and batches by eye. No model sees any of it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from gems_app.arrays import Floats, Ints
+from gems_app.data.dataset import Dataset
+from gems_app.progress import StopFlag
+
+PERCENTILES = (5, 25, 50, 75, 95)
+PCA_GENES = 2000
+LARGEST_LOGARITHM = 50
+ROWS_TO_JUDGE_BY = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    rows: Ints  # of the Dataset: all but the samples that were left out
+    is_logged: bool  # whether logarithms were taken for the purpose
+    percentiles: Floats  # samples x PERCENTILES
+    components: Floats  # samples x 2
+    variance_shares: Floats
+    n_genes: int  # the most variable ones, from which the components come
+
+    @classmethod
+    def of(cls, data: Dataset, stop: StopFlag) -> "Profile":
+        is_left_out = data.expression.index.isin(data.left_out_samples)
+        if data.class_column:
+            is_left_out |= data.annotations[data.class_column].isin(data.left_out_classes).to_numpy()
+        rows, values = np.flatnonzero(~is_left_out), data.expression.to_numpy()
+        some = values[rows[:: 1 + len(rows) // ROWS_TO_JUDGE_BY]]
+        is_logged = bool(np.mean(some > LARGEST_LOGARITHM) > 0.005) if some.size else False
+
+        def shown(part: Floats) -> Floats:
+            part = np.where(np.abs(part) < 1e100, part, np.nan)
+            return np.log2(1 + np.maximum(part, 0)) if is_logged else part
+
+        percentiles = np.full((len(rows), len(PERCENTILES)), np.nan)
+        counts, sums, squares = np.zeros((3, values.shape[1]))
+        for place, row in enumerate(rows):
+            stop.check()
+            sample = shown(values[row])
+            if (is_known := ~np.isnan(sample)).any():
+                percentiles[place] = np.percentile(sample[is_known], PERCENTILES)
+            sample[~is_known] = 0
+            counts += is_known
+            sums += sample
+            squares += sample**2
+        means = sums / np.maximum(counts, 1)
+        genes = np.argsort(sums * means - squares, kind="stable")[:PCA_GENES]
+        centred = np.nan_to_num(shown(values[np.ix_(rows, genes)]) - means[genes])
+        return cls(rows, is_logged, percentiles, *_components(centred), len(genes))
+
+
+def _components(centred: Floats) -> tuple[Floats, Floats]:
+    components, shares = np.zeros((len(centred), 2)), np.zeros(2)
+    if total := np.sum(centred**2):
+        directions, lengths, _ = randomized_svd(centred, 2, random_state=0)
+        components[:, : len(lengths)], shares[: len(lengths)] = directions * lengths, lengths**2 / total
+    return components, shares

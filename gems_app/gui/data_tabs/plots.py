@@ -1,0 +1,80 @@
+"""A figure of the samples, coloured by any column about them."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+from matplotlib.figure import Figure
+from PySide6.QtCore import Slot
+
+from gems_app.data.dataset import Dataset
+from gems_app.data.profile import Profile
+from gems_app.data.roles import class_candidates
+from gems_app.gui.canvas import Canvas
+from gems_app.gui.data_tabs.tab import DataTab
+from gems_app.gui.option_box import OptionBox
+from gems_app.gui.widgets import column, form, label, row
+from gems_app.gui.worker import Worker
+from gems_app.problems import Problem
+from gems_app.progress import Monitor
+
+Draw = Callable[[Profile, "pd.Series[str]"], Figure]
+
+
+def _profile(data: Dataset, monitor: Monitor) -> tuple[Dataset, Profile]:
+    return data, Profile.of(data, monitor.stop)
+
+
+class PlotTab(DataTab):
+    def __init__(self, name: str, draw: Draw, caption: str, worker: Worker) -> None:
+        super().__init__()
+        self._name, self._draw, self._worker = name, draw, worker
+        self._profile: Profile | None = None
+        self.canvas: Canvas | None = None
+        worker.succeeded.connect(self._take_profile)
+        worker.failed.connect(self._show_failure)
+        self.colour = OptionBox("colour", "class")
+        self.colour.setMinimumContentsLength(10)
+        self.colour.chosen.connect(self._redraw)
+        self._waiting = label(role="hint")
+        foot = row(label(caption, "hint"), form({"Colour by": self.colour}))
+        foot.setStretch(0, 1)
+        self._layout = column(self._waiting, foot, spacing=6)
+        self._layout.setStretch(0, 1)
+        self.set_body(self._layout)
+
+    def fill(self, data: Dataset) -> None:
+        roles = filter(None, (data.batch_column, data.split_column))
+        columns = [name for name in (*roles, *class_candidates(data.annotations)) if name != data.class_column]
+        self.colour.offer(columns, chosen if (chosen := self.colour.currentData()) in columns else None)
+        self._profile = None
+        self._waiting.setText("Working out the figure…")
+        self._redraw()
+        self._worker.start(partial(_profile, data))
+
+    @Slot(object)
+    def _take_profile(self, outcome: tuple[Dataset, Profile]) -> None:
+        if outcome[0] is self.data:
+            self._profile = outcome[1]
+            self._redraw()
+
+    @Slot(object)
+    def _show_failure(self, problem: Problem) -> None:
+        self._waiting.setText(str(problem))
+
+    @Slot()
+    def _redraw(self) -> None:
+        if self.canvas:
+            self.canvas.hide()
+            self.canvas.deleteLater()
+            self.canvas = None
+        self._waiting.setVisible(self._profile is None)
+        if not (self.data and self._profile):
+            return
+        groups = self.data.annotations[name] if (name := self.colour.currentData()) else self.data.labels
+        if groups is None:
+            groups = pd.Series(index=self.data.expression.index, dtype=str)
+        self.canvas = Canvas(self._draw(self._profile, groups))  # type: ignore[no-untyped-call]
+        self.canvas.setAccessibleName(self._name)
+        self.canvas.setMinimumSize(480, 220)
+        self._layout.insertWidget(0, self.canvas, stretch=1)

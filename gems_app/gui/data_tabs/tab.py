@@ -1,0 +1,39 @@
+"""What the tabs of the Data page have in common."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLayout, QWidget
+
+from gems_app.data.dataset import Dataset
+
+
+class DataTab(QWidget):
+    """It is filled only when it is looked at, so that a large file comes up at once."""
+
+    changed = Signal(object)  # {option: value}
+    answered = Signal(object)  # an Answer, which adds to an option
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.data: Dataset | None = None
+        self._is_stale = False
+
+    def set_body(self, layout: QLayout) -> None:
+        layout.setContentsMargins(10, 8, 10, 8)
+        self.setLayout(layout)
+
+    def show_data(self, data: Dataset | None) -> None:
+        self.data, self._is_stale = data, True
+        if self.isVisible():
+            self._catch_up()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self.data and self._is_stale:
+            self._is_stale = False
+            self.fill(self.data)
+
+    def fill(self, data: Dataset) -> None:
+        raise NotImplementedError

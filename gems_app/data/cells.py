@@ -19,8 +19,8 @@ from gems_app.problems import Answer, GemsError, counted, refusal
 from gems_app.progress import StopFlag
 
 CELLS_FOR_DECIMAL_MARK = 20_000
-CELLS_IN_BLOCK = 50_000  # parsed at once, holding the GIL
-CODE = re.compile(r"(?<=\t)(?:0\d+|\d{16,})(?=\t|$)")  # as a number it would lose its zeros or its last digits
+CELLS_IN_BLOCK = 25_000  # parsed at once, holding the GIL
+CODE = re.compile(r"(?<![^\t ])(?:0\d+|\d{16,})(?![^\t ])")  # as a number it would lose its zeros or its last digits
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ class Cells:
                 cells = [_cell(edges, place) for edges in self._edges]
             else:
                 cells = list(map(as_text, self.numbers[:, column]))
-                for row, text in self._whole_rows.items():
-                    cells[row] = _cell(text, column)
+                for row, text in self._whole_rows.items():  # a number must be spelled alike in every row
+                    cells[row] = cells[row] or _cell(text, column)
             self._columns[column] = cells
         return self._columns[column]
 
@@ -162,9 +162,9 @@ def _edge_widths(head: Sequence[Row], header: Sequence[str], decimal: DecimalMar
     numbers, is_text, _ = parse_rows([row.text for row in body], width, decimal)
     n_numbers = np.count_nonzero(~np.isnan(numbers), axis=0)
     is_edge = (is_text.sum(axis=0) > n_numbers) | ((n_numbers == 0) & np.array([not name for name in header]))
-    for row in body:
-        if CODE.search(row.text):
-            is_edge |= np.array([bool(CODE.match(f"\t{cell}", 1)) for cell in row.cells])
+    for row in head:
+        if 0 < len(CODE.findall(row.text)) <= max(10, width // 2):  # with more, the row is one of ids
+            is_edge |= np.array([bool(CODE.fullmatch(cell)) for cell in row.cells])
     is_edge[0] = True
     edge = np.flatnonzero(is_edge)
     widest_gap = int(np.diff(edge, append=width).argmax())

@@ -11,6 +11,7 @@ from gems_app.data.cells import Cells, read_cells
 from gems_app.data.descriptions import describe, is_descriptive
 from gems_app.data.header import Table
 from gems_app.data.matrix import LabelHints, Matrix, Parsed
+from gems_app.data.names import gene_names
 from gems_app.data.options import ReadOptions
 from gems_app.data.text import Row, TextFile
 from gems_app.problems import counted, refusal
@@ -61,9 +62,9 @@ def _lay_out(cells: Cells, top: int, left: int, options: ReadOptions, hints: Lab
     ]
     about_columns = [(row[0], _without_placeholders(row[left:])) for row in map(cells.row, range(top))]
     if in_rows:
-        reading = "A GCT file with samples in rows, as you said."
+        column_ids, reading = gene_names(column_ids), "A GCT file with samples in rows, as you said."
         return Matrix(values, row_ids, column_ids, about_rows, [reading], describe(column_ids, about_columns))
-    reading = "A GCT file: samples are in columns."
+    row_ids, reading = gene_names(row_ids), "A GCT file: samples are in columns."
     return Matrix(values, column_ids, row_ids, about_columns, [reading], describe(row_ids, about_rows))
 
 

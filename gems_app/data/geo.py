@@ -12,6 +12,7 @@ from gems_app.data.cells import Cells, read_cells
 from gems_app.data.descriptions import describe, is_descriptive
 from gems_app.data.header import Table
 from gems_app.data.matrix import Column, LabelHints, Matrix, Parsed
+from gems_app.data.names import gene_names
 from gems_app.data.options import ReadOptions
 from gems_app.data.text import COMMENT_MARKS, Line, Row, TextFile
 from gems_app.problems import refusal
@@ -21,6 +22,7 @@ SIGNATURE = re.compile(r'"?(?:!Series_\w+"?[\t,;]|!Sample_geo_accession"?[\t,;]|
 TABLE_MARK = re.compile(r'"?!(?:series_matrix|dataset)_table_(begin|end)', re.I)
 ATTRIBUTE = re.compile(r'"?[!^](\w+)\s*=\s*(.*)')
 SAMPLE_FIELD = re.compile(r"!Sample_(title|source_name|characteristics|description)(?:_ch(\d))?", re.I)
+TABLE_HEADER = re.compile(r'^"?ID_REF|[\t,;]"?GSM\d', re.I)
 ACCESSION = re.compile(r"GSM\d+")
 
 Facts = dict[str, dict[str, str]]  # for each heading, what is said of each sample
@@ -58,8 +60,9 @@ def _lay_out(cells: Cells, facts: Facts, options: ReadOptions, hints: LabelHints
     # A full GDS file has columns about the genes after the samples, and some of them hold numbers.
     columns = [column for column, name in enumerate(cells.header) if column and ACCESSION.fullmatch(name)]
     if not columns:
-        raise refusal("no-matrix", f'The table in "{cells.file_name}" has no column headed by a GSM accession.')
-    samples, genes = [cells.header[column] for column in columns], cells.column(0)
+        message = f'The table in "{cells.file_name}" has no column headed by a GSM accession.'
+        raise refusal("no-matrix", message, "To read it as a plain table, say which line is its header.")
+    samples, genes = [cells.header[column] for column in columns], gene_names(cells.column(0))
     about_genes: list[Column] = [
         (name, cells.column(column)) for column, name in enumerate(cells.header) if is_descriptive(name)
     ]
@@ -79,7 +82,7 @@ def _split(file: TextFile) -> tuple[list[Line], Iterator[Line]]:
     for number, line in lines:
         if TABLE_MARK.match(line):
             return preamble, _until_the_end_mark(file.name, lines)
-        if line.lstrip('"').upper().startswith("ID_REF"):
+        if not line.lstrip('"').startswith(COMMENT_MARKS) and TABLE_HEADER.search(line):
             return preamble, chain([(number, line)], (each for each in lines if not each[1].startswith(COMMENT_MARKS)))
         if re.match(r"\^(?:sample|platform)\b", line, re.I):
             message = f'"{file.name}" is a GEO family file, which has a separate table for each sample.'

@@ -15,7 +15,6 @@ from gems_app.data.names import heading
 from gems_app.data.options import ReadOptions
 from gems_app.problems import Answer, Problem, counted, quoted, refusal
 
-NO_ID = frozenset(["", "NA", "N/A", "#N/A", "---", "?"])
 MAX_CLINICAL_COLUMNS = 100
 
 
@@ -42,7 +41,9 @@ def declared_layout(cells: Cells, declared: Declared, options: ReadOptions, hint
 
 def samples_in_columns(cells: Cells, options: ReadOptions) -> Matrix:
     header = cells.header
-    describing = _text_columns(cells) | np.array([heading(name) in names.ABOUT_GENES for name in header])
+    describing = _text_columns(cells, _rows_of_words(cells)) | np.array(
+        [heading(name) in names.ABOUT_GENES for name in header]
+    )
     describing[0] |= id_columns.first_column_holds_gene_ids(cells)
     describing = _as_told(describing, header, options)
     id_column = id_columns.named(cells, options)
@@ -66,7 +67,7 @@ def samples_in_columns(cells: Cells, options: ReadOptions) -> Matrix:
 
     others = [column for column in np.flatnonzero(describing).tolist() if column != id_column]
     spare_ids = [cells.column(column) for column in others if heading(header[column]) in names.GENE_HEADINGS]
-    genes = _gene_names(*(list(compress(column, is_gene)) for column in (ids, *spare_ids)))
+    genes = names.gene_names(*(list(compress(column, is_gene)) for column in (ids, *spare_ids)))
     about_genes = [
         (header[column], list(compress(cells.column(column), is_gene)))
         for column in others
@@ -91,7 +92,7 @@ def samples_in_columns(cells: Cells, options: ReadOptions) -> Matrix:
 
 def samples_in_rows(cells: Cells, options: ReadOptions, hints: LabelHints, declared: Declared | None = None) -> Matrix:
     header = cells.header
-    is_wordy = _text_columns(cells)
+    is_wordy = _text_columns(cells, np.array([], dtype=np.intp))
     describing = is_wordy | _are_about_samples(header, options)
     if declared:
         describing |= np.array(declared.is_about_samples)
@@ -123,7 +124,7 @@ def samples_in_rows(cells: Cells, options: ReadOptions, hints: LabelHints, decla
             np.flatnonzero(is_sample), np.flatnonzero(is_gene), row_ids=[""] * len(ids) if id_column is None else ids
         ),
         None if id_column is None else list(compress(ids, is_sample)),
-        _gene_names(list(compress(header, is_gene))),
+        names.gene_names(list(compress(header, is_gene))),
         [(header[column], list(compress(text, is_sample))) for column, text in columns.items()],
         [
             _where_ids_are("sample", cells, id_column),
@@ -171,9 +172,17 @@ def _is_filler(ids: Sequence[str], n_numbers: Ints) -> Bools:
     )
 
 
-def _text_columns(cells: Cells) -> Bools:
+def _rows_of_words(cells: Cells) -> Ints:
+    """Rows such as one of classes, which must not make a sample with no values look like a column of text."""
+    rows = np.flatnonzero(~np.logical_or.reduce(cells.is_number, axis=1))
+    is_wordy = 2 * cells.is_text[rows].sum(axis=1) > len(cells.header)
+    return rows[is_wordy] if len(rows) < len(cells.numbers) else rows[:0]
+
+
+def _text_columns(cells: Cells, ignored_rows: Ints) -> Bools:
     is_wordy = cells.has_text.copy()
-    is_wordy[is_wordy] = _are_text(cells.is_text[:, is_wordy].sum(axis=0), cells.is_number[:, is_wordy].sum(axis=0))
+    n_texts = cells.is_text[:, is_wordy].sum(axis=0) - cells.is_text[ignored_rows][:, is_wordy].sum(axis=0)
+    is_wordy[is_wordy] = _are_text(n_texts, cells.is_number[:, is_wordy].sum(axis=0))
     # Ids may be a mixture of words and whole numbers.
     first = cells.numbers[:, 0]
     is_wordy[0] |= cells.is_text[:, 0].any() and not (first > np.floor(first)).any()
@@ -200,14 +209,6 @@ def _taken_as_clinical(headings: Sequence[str]) -> list[Problem]:
     message = f"Not taken as genes, because they stand among the columns about the samples: {quoted(headings)}."
     remedy = "A clinical measurement among the genes can give the class away."
     return [Problem("clinical-columns", "info", message, remedy, (Answer("They are genes", "keep", tuple(headings)),))]
-
-
-def _gene_names(ids: list[str], *spare_ids: list[str]) -> list[str]:
-    """A gene without an id takes one from another column, or else a number. It must not pass for a repeat."""
-    if NO_ID.isdisjoint(ids):
-        return ids
-    options = zip(ids, *spare_ids, names.numbered_genes(len(ids)), strict=True)
-    return [next(name for name in each if name not in NO_ID) for each in options]
 
 
 def _where_ids_are(noun: str, cells: Cells, column: int | None) -> str:

@@ -28,8 +28,7 @@ def check_bytes(name: str, size: int) -> None:
 def check_table(name: str, rows: int, columns: int) -> None:
     """For a table that may lie either way round, and still has its headings."""
     shorter, longer = sorted((rows, columns))
-    has_too_many_values = (shorter - 2) * (longer - MARGIN) > MAX_CELLS and shorter > 2
-    if shorter > MAX_SAMPLES + MARGIN or longer > MAX_GENES + MARGIN or has_too_many_values:
+    if shorter > MAX_SAMPLES + MARGIN or longer > MAX_GENES + MARGIN or rows * columns > 1.05 * MAX_CELLS:
         raise too_large(name, f"has {rows:,} rows of {columns:,} cells")
 
 

@@ -43,6 +43,7 @@ ABOUT_GENES |= _set_of("chr chromosome start end strand length genelength min ma
 _HTSEQ_COUNTERS = _set_of("no_feature ambiguous too_low_aQual not_aligned alignment_not_unique")
 READ_COUNTERS = _HTSEQ_COUNTERS | {f"__{name}" for name in _HTSEQ_COUNTERS}
 READ_COUNTERS |= _set_of("N_unmapped N_multimapping N_noFeature N_ambiguous")  # STAR's
+NO_ID = frozenset(["", "NA", "N/A", "#N/A", "---", "?"])
 
 _PUNCTUATION = re.compile(r"[\W_]+")
 _FILE_ENDING = re.compile(
@@ -114,6 +115,14 @@ def numbered_samples(count: int) -> list[str]:
 def numbered_genes(count: int) -> list[str]:
     # With the total in each name, a model can't be applied to another platform's nameless genes.
     return [f"gene {number} of {count}" for number in range(1, count + 1)]
+
+
+def gene_names(ids: list[str], *spare_ids: list[str]) -> list[str]:
+    """A gene without an id takes one from another column, or else a number. It must not pass for a repeat."""
+    if NO_ID.isdisjoint(ids):
+        return ids
+    options = zip(ids, *spare_ids, numbered_genes(len(ids)), strict=True)
+    return [next(name for name in each if name not in NO_ID) for each in options]
 
 
 def made_unique(names: Iterable[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """From cells of text to numbers."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -40,6 +41,8 @@ def parse_number(cell: str, decimal: DecimalMark) -> float | None:
     text = cell.strip().replace("\u2212", "-")
     if text.casefold() in MISSING:
         return np.nan
+    if text[0].isalpha() and text[0] not in "iI":  # most ids; but "inf" is a number
+        return None
     if _GROUPED[decimal].fullmatch(text):
         text = re.sub(rf"[^-\d{MARKS[decimal]}]", "", text)
     if "_" in text or (decimal == "comma" and "." in text):  # Python would read "1_2" as 12
@@ -76,9 +79,10 @@ def parse_rows(rows: Sequence[str], width: int, decimal: DecimalMark) -> Numbers
     # Beyond ASCII, fastnumbers would take a Roman numeral for its value.
     plain = [row if row.isascii() else row.encode("ascii", "backslashreplace").decode() for row in plain]
     cells = "\t".join(plain).split("\t")
-    numbers = fastnumbers.try_array(cells, dtype=np.float64, on_fail=np.nan)
-    gaps = np.flatnonzero(np.isnan(numbers))
-    if not PLAINLY_MISSING.issuperset(map(cells.__getitem__, gaps.tolist())):
+    failures: dict[str, float] = defaultdict(lambda: np.nan)
+    numbers = fastnumbers.try_array(cells, dtype=np.float64, on_fail=failures.__getitem__)
+    if not PLAINLY_MISSING.issuperset(failures):
+        gaps = np.flatnonzero(np.isnan(numbers))
         written = list(map("\t".join(rows).split("\t").__getitem__, gaps.tolist()))
         meanings = {cell: parse_number(cell, decimal) for cell in set(written)}
         numbers[gaps] = np.array([meanings[cell] for cell in written], dtype=np.float64)

@@ -12,7 +12,7 @@ from gems_app.data.options import ReadOptions
 from gems_app.data.text import Row, TextFile
 from gems_app.progress import StopFlag
 
-NUMERIC_TYPES = {"c", "continuous", "numeric", "n"}
+NUMERIC_TYPES = {"c", "continuous", "numeric"}
 TYPES = NUMERIC_TYPES | {"d", "discrete", "categorical", "s", "string", "text", "t", "time", ""}
 FLAGS = re.compile(r"(?:class|meta|weight|ignore|c|m|w|i)?|.*=.*", re.IGNORECASE)
 FLAGGED_NAME = re.compile(r"([cmi][CDTS]?|[CDTS][cmi]?)#(.+)")
@@ -42,7 +42,7 @@ def _flags(top: list[Row]) -> list[str] | None:
         return None
     if all(FLAGS.fullmatch(flag) for cell in set(top[2].cells) for flag in re.split(r"(?<!\\) +", cell)):
         return top[2].cells
-    return [] if top[2].line > top[1].line + 1 and types[0] else None
+    return [] if top[2].line > top[1].line + 1 and types[0] in TYPES - {""} else None
 
 
 def parse_orange(file: TextFile, options: ReadOptions, stop: StopFlag) -> Parsed:

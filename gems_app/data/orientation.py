@@ -10,12 +10,24 @@ from gems_app.data.matrix import LabelHints
 from gems_app.data.names import CLASS_HEADINGS, GENE_HEADINGS, heading, sample_key
 from gems_app.data.options import Orientation, ReadOptions
 from gems_app.problems import Answer, GemsError, quoted, refusal
+from gems_app.values import words
 
-BY_TEXT, BY_SHAPE = WEAK_REASONS = ("text that could be their class stands beside them", "genes usually outnumber them")
+BY_TEXT, BY_SHAPE, BY_CUSTOM = WEAK_REASONS = (
+    "text that could be their class stands beside them",
+    "genes usually outnumber them",
+    "nothing shows it, but they usually are",
+)
 MANY_ROWS = 1000  # beyond this, a column of repeated text more likely describes genes
 ENOUGH_NAMES = 2000  # to judge all of them by
 SAMPLE_ID = re.compile(r"(GSM|SRR|TCGA[-.]|(sample|patient)[-_. ]?)\w*\d", re.IGNORECASE)
 GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|ILMN_\d|.+_at$|(gene|probe)[-_. ]?\d", re.IGNORECASE)
+# A small panel may have fewer genes than samples. Most include some of these.
+FAMILIAR_GENES = frozenset(
+    words(
+        "ACTB B2M GAPDH GUSB HPRT1 RPLP0 TBP TFRC AURKA BCL2 BIRC5 BRAF BRCA1 CCNB1 CCND1 CD274 CD4 CD68 CD8A CDH1 "
+        "CDKN2A EGFR ERBB2 ESR1 FOXA1 KRAS KRT5 MDM2 MKI67 MYC PGR PTEN RB1 TP53 VEGFA VIM"
+    )
+)
 
 
 def orientation(cells: Cells, options: ReadOptions, hints: LabelHints) -> tuple[Orientation, str]:
@@ -28,7 +40,7 @@ def orientation(cells: Cells, options: ReadOptions, hints: LabelHints) -> tuple[
     if hints.counts:  # they would fit either way, and one way is nonsense
         message = f'"{cells.file_name}" is square, and nothing shows whether its rows or its columns are the samples.'
         raise ask_orientation(message, cells.column(0), cells.header[1:])
-    return "columns", BY_SHAPE
+    return "columns", BY_CUSTOM
 
 
 def _evidence(cells: Cells, options: ReadOptions, hints: LabelHints) -> Iterator[tuple[str, float, float]]:
@@ -40,6 +52,9 @@ def _evidence(cells: Cells, options: ReadOptions, hints: LabelHints) -> Iterator
     def has_any(names: Sequence[str], headings: Collection[str]) -> bool:
         return bool(headings) and any(heading(name) in headings for name in names)
 
+    def has_familiar_genes(names: Sequence[str]) -> bool:
+        return len(FAMILIAR_GENES.intersection(map(str.upper, names))) > 2
+
     def has_classes(text_of: Callable[[int], list[str]], axis: int) -> bool:
         wordy = np.flatnonzero(cells.is_text.sum(axis=axis) > is_number.sum(axis=axis))[:20]
         return any(1 < len(set(text[axis:])) <= len(text) / 2 for text in map(text_of, wordy.tolist()))
@@ -49,6 +64,7 @@ def _evidence(cells: Cells, options: ReadOptions, hints: LabelHints) -> Iterator
     yield "the column that you named is there", has_any(across, wanted), has_any(down, wanted)
     yield "a column is headed as gene ids", False, has_any([across[0], across[-1]], GENE_HEADINGS)
     yield "the class is among them", has_any(across, CLASS_HEADINGS), has_any(down, CLASS_HEADINGS)
+    yield "well-known genes lie the other way", has_familiar_genes(across), has_familiar_genes(down)
     yield "their number matches the labels", n_rows in hints.counts, n_columns in hints.counts
     yield "the genes' ids are of a known kind", share_matching(across, GENE_ID), share_matching(down, GENE_ID)
     yield "their ids are of a known kind", share_matching(down, SAMPLE_ID), share_matching(across, SAMPLE_ID)

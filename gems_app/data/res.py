@@ -9,7 +9,7 @@ from gems_app.data.cells import Cells, read_cells
 from gems_app.data.descriptions import describe
 from gems_app.data.header import Table
 from gems_app.data.matrix import LabelHints, Matrix, Parsed
-from gems_app.data.names import heading
+from gems_app.data.names import gene_names, heading
 from gems_app.data.options import ReadOptions
 from gems_app.data.text import Row, TextFile
 from gems_app.problems import counted, refusal
@@ -51,7 +51,7 @@ def parse_res(file: TextFile, options: ReadOptions, stop: StopFlag) -> Parsed:
 
 
 def _lay_out(cells: Cells, options: ReadOptions, hints: LabelHints) -> Matrix:
-    genes = cells.column(1)
+    genes = gene_names(cells.column(1))
     return Matrix(
         cells.values(np.arange(len(genes)), np.arange(2, len(cells.header), 2), transposed=True),
         cells.header[2::2],

@@ -35,6 +35,7 @@ def test_a_class_of_one_is_an_error_that_its_answer_settles():
         ((1,) * 12, "ABCDEFGHIJKL", "too-many-classes"),
         ((5,) * 201, [f"c{number}" for number in range(201)], "too-many-classes"),
         ((6, 6), ["Tumor", "tumor"], "similar-labels"),
+        ((6, 6), ["ER pos", "ERpos"], "similar-labels"),
         ((6, 4), "AB", "small-class"),
         ((5000, 5001), "AB", "too-many-samples"),
     ],
@@ -90,3 +91,24 @@ def test_the_example_is_clean_and_its_new_patients_are_new():
     assert not set(study.expression.index) & set(new.expression.index)
     assert check(study) == []
     assert sum(path.stat().st_size for path in example.MATRIX.parent.iterdir()) < 3_000_000
+
+
+def test_many_small_numbered_classes_are_no_measurement():
+    data = dataset(*simulate((3,) * 14), names=[str(code) for code in range(14)])
+    assert only_problem(data).code == "small-class"
+
+
+def test_genes_that_most_samples_lack_are_not_held_against_the_samples():
+    values, labels = simulate()
+    values[2:, 10:] = np.nan
+    problems = {problem.code: problem for problem in check(dataset(values, labels))}
+    assert problems.keys() == {"missing-values", "mostly-missing-genes"}
+    assert '50 genes ("g10"' in problems["mostly-missing-genes"].message
+
+
+@pytest.mark.parametrize("name", ["1-Mar", "02-Sep", "Sep-02", "1. Mrz", "2021-03-01", "3/1/2021", "01.03.2021"])
+def test_a_gene_name_turned_into_a_date(name):
+    data = dataset(*simulate())
+    names = {"g0": name, "g1": "SEPT2", "g2": "MARCH1", "g3": "DEC1", "g4": "OCT-4"}
+    problem = only_problem(replace(data, expression=data.expression.rename(columns=names)))
+    assert (problem.code, f'1 gene name into dates: "{name}"' in problem.message) == ("genes-as-dates", True)

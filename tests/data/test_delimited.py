@@ -213,3 +213,14 @@ def test_what_is_written_is_read_back_exactly(tmp_path_factory, data, separator,
     table = gems.load(path, samples_in=samples_in, decimal="point").expression
     table = table if samples_in == "rows" else table.T
     assert (list(table.index), list(table.columns), table.to_numpy().tolist()) == (down, across, values)
+
+
+def test_a_small_panel_is_known_by_its_genes(tmp_path):
+    content = "sample,Esr1,Pgr,Erbb2\n" + "".join(f"m{mouse},1.5,2,3\n" for mouse in range(9))
+    assert gems.load(write(tmp_path, "m.csv", content)).expression.shape == (9, 3)
+
+
+@pytest.mark.parametrize("classes", ["TNT", "cdc"])
+def test_one_letter_classes_are_not_taken_for_orange_types(classes, tmp_path):
+    data = gems.load(write(tmp_path, "m.csv", f"gene,a,b,c\ntissue type,{','.join(classes)}\n\ng1,1,,3\ng2,4,,6\n"))
+    assert (list(data.labels), data.expression.shape) == (list(classes), (3, 2))

@@ -1,20 +1,14 @@
-import io
-
 import numpy as np
 import pytest
-from scipy.io import savemat
+from scipy.sparse import csc_array
 
 import gems_app as gems
+from tests.data.writers import mat
 from tests.support import refused, write
 
 GCT = "#1.2\n2\t4\nName\tDescription\ta\tb 1\tc\td\ng1\t\t1\t2\t3\t4\ng2\t12\t5\t\t7\t-8.5\n"
 GCT_13 = "#1.3\n2\t4\t1\t1\nid\trank\ta\tb 1\tc\td\nclass\tna\t1\t2\t-666\t1\ng1\t9\t1\t2\t3\t4\ng2\t8\t5\t\t7\t-8.5\n"
 VALUES = [[1, 5], [2, np.nan], [3, 7], [4, -8.5]]
-
-
-def mat(**variables):
-    savemat(stream := io.BytesIO(), variables)
-    return stream.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -99,6 +93,8 @@ def test_the_gems_mat_layout(tmp_path):
     ("content", "code"),
     [
         (mat(other=np.ones((3, 3))), "no-matrix"),
+        (mat(X=np.ones((3, 3)), Y=[1, 2]), "label-count"),
+        (mat(X=np.ones((3, 3)), Y=np.eye(3)), "no-matrix"),
         (mat(data="text"), "no-matrix"),
         (mat(data=np.full((3, 3), 0.5)), "no-matrix"),
         (mat(data=np.ones((9, 9)))[:200], "damaged-file"),
@@ -107,3 +103,15 @@ def test_the_gems_mat_layout(tmp_path):
 def test_a_bad_mat_is_refused(content, code, tmp_path):
     with refused(code):
         gems.load(write(tmp_path, "m.mat", content))
+
+
+@pytest.mark.parametrize("store", [np.array, np.transpose, csc_array], ids=["plain", "turned", "sparse"])
+@pytest.mark.parametrize("classes", [np.array([[-1], [1]]), np.array(["-1", "1"], dtype=object), ["-1", "1"]])
+def test_a_mat_with_x_and_y(store, classes, tmp_path):
+    data = gems.load(write(tmp_path, "m.mat", mat(X=store(np.array([[1, 0, 3], [4, 5, 6]])), Y=classes)))
+    assert (data.expression.to_numpy().tolist(), list(data.labels)) == ([[1, 0, 3], [4, 5, 6]], ["-1", "1"])
+
+
+def test_genes_without_ids_are_not_taken_for_repeats(tmp_path):
+    table = gems.load(write(tmp_path, "m.gct", GCT.replace("g1", "NA").replace("g2", "NA"))).expression
+    assert list(table.columns) == ["gene 1 of 2", "gene 2 of 2"]

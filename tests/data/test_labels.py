@@ -99,7 +99,7 @@ def test_labels_that_do_not_fit_are_refused(load, sheet, code, phrases):
 def test_between_two_possible_classes_the_user_chooses(load):
     sheet = "sample,relapse,ER status\n1a-x,yes,+\nB-2,no,+\nc3,yes,-\nd4,no,-\n"
     [problem] = Overview.of(load(sheet)).errors
-    assert [answer.value for answer in problem.answers] == ["relapse", "ER status"]
+    assert [answer.value for answer in problem.answers] == ["ER status", "relapse"]
     assert list(load(sheet, class_column="er_status").labels) == ["+", "+", "-", "-"]
     with refused("unknown-column", '"relapse", "ER status"'):
         load(sheet, class_column="grade")
@@ -121,3 +121,36 @@ def test_patients_are_told_apart_as_text(load):
     data = load("sample,class,donor\n1a-x,x,001\nB-2,y,001\nc3,x,1\nd4,y,\n", group_column="donor")
     assert data.n_patients == 3
     assert codes(data) == {"no-patient"}
+
+
+def test_samples_named_by_their_files(load):
+    matrix = "gene,/runs/1a-x.bam,C:\\runs\\B-2.sorted.bam,c3_Aligned.sortedByCoord.out.bam,d4.CEL.gz\ng,1,2,3,4\n"
+    assert list(load(SHEET, matrix).labels) == EXPECTED
+
+
+def test_tcga_barcodes_find_their_sample_or_else_their_patient(load):
+    matrix = "gene,TCGA.A1.0001.01A.11R,TCGA.A1.0001.11A.12R,TCGA.A1.0002.01A.11R,TCGA.A1.0003.01B.11R\ng,1,2,3,4\n"
+    rows = [("0001-01", "x"), ("0001-11", "normal"), ("0002-01", "y"), ("0003-01", "x")]
+    sheet = "PATIENT_ID,SAMPLE_ID,class\n" + "".join(
+        f"TCGA-A1-{code[:4]},TCGA-A1-{code},{name}\n" for code, name in rows
+    )
+    assert list(load(sheet, matrix).labels) == ["x", "normal", "y", "x"]
+
+    data = load(sheet := "patient,class\nTCGA-A1-0001,x\nTCGA-A1-0002,y\nTCGA-A1-0003,x\n", matrix)
+    answers = {problem.code: problem.answers for problem in Overview.of(data).problems}
+    assert list(data.labels) == list("xxyx")
+    assert answers["normal-tissue"][0].value == ("TCGA.A1.0001.11A.12R",)
+    assert load(sheet, matrix, group_column=answers["ungrouped-patients"][0].value).n_patients == 3
+    assert load(sheet, matrix, class_column="TCGA tissue").class_sizes == {"normal": 1, "tumour": 3}
+
+
+def test_patients_that_differ_by_a_last_letter_are_pointed_out(load):
+    sheet = "sample,class,individual\n1a-x,x,03-212A\nB-2,y,03-212B\nc3,x,04-1A\nd4,y,04-1B\n"
+    [answer] = [answer for problem in Overview.of(load(sheet)).problems for answer in problem.answers]
+    assert load(sheet, group_column=answer.value).n_patients == 2
+
+
+def test_classes_in_the_samples_names_are_offered_but_never_assumed(tmp_path):
+    path = write(tmp_path, "m.csv", "gene,liver_T1,liver_T2,liver_N3,liver_N4\ng,1.5,2,3,4\n")
+    [answer] = Overview.of(gems.load(path)).errors[0].answers
+    assert list(gems.load(path, class_column=answer.value).labels) == list("TTNN")

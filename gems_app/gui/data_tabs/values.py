@@ -68,6 +68,7 @@ class ValuesTab(DataTab):
         self.view.setTabKeyNavigation(False)
         self.view.setAccessibleName("Values")
         self.view.setModel(self._model)
+        self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.view.verticalHeader().hide()
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)

@@ -57,6 +57,7 @@ class DataPage(Page):
         )
         self._workspace = workspace
         self._reader, self._options = Reader(), ReadOptions()
+        self._is_first_showing = True
         self._worker = self.new_worker()
         self._worker.succeeded.connect(self._show_data)
         self._worker.failed.connect(self._show_failure)
@@ -169,6 +170,7 @@ class DataPage(Page):
         if self.labels.path == example.LABELS and self.matrix.path != example.MATRIX:
             self.labels.set_path(None)
         self._options = ReadOptions(labels=self.labels.path, descriptions=self.descriptions.path)
+        self._is_first_showing = True
         self._show(None, None)
         self._read(self._options)
 
@@ -220,13 +222,13 @@ class DataPage(Page):
         self._workspace.set_data(*loaded)
 
     def _show(self, data: Dataset | None, overview: Overview | None) -> None:
-        is_new = data is not None and self.classes.data is None
         for place, tab in enumerate(self._data_tabs.values()):
             tab.show_data(data)
             self.tabs.setTabVisible(place, data is not None)
         if data is None:
             self.tabs.setCurrentWidget(self.reading_tab)
-        elif is_new:
+        elif self._is_first_showing:
+            self._is_first_showing = False
             self.tabs.setCurrentWidget(self.classes if data.class_column else self.samples)
         self.tabs.setVisible(data is not None)
         # After a refusal, the problem comes first.

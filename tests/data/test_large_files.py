@@ -1,0 +1,88 @@
+"""Files that reach beyond the first rows and the first block, and beyond the limits."""
+
+import numpy as np
+import pytest
+from scipy.sparse import csc_array
+
+import gems_app as gems
+from gems_app.data import limits
+from gems_app.data.source import BLOCK_BYTES
+from tests.data.writers import lines, mat, packed, workbook
+from tests.support import refused, write
+
+VALUES = np.random.default_rng(0).normal(size=(1500, 40)).round(3)
+
+
+def tall_table():
+    return [
+        ["gene", *(f"s{sample}" for sample in range(40))],
+        *([f"{gene:05}", *row] for gene, row in enumerate(VALUES)),
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_oddities_far_down_are_read_like_those_at_the_top(encoding, tmp_path):
+    rows, expected = tall_table(), VALUES.copy()
+    rows[1400][0], rows[1300][7], rows[1200][9], expected[1299, 6], expected[1199, 8] = (
+        "µé",
+        "n/a",
+        "1 234",
+        np.nan,
+        1234,
+    )
+    text = lines(*rows, ["class", *["None", "1"] * 20])
+    assert text.index("µ") > BLOCK_BYTES
+    data = gems.load(write(tmp_path, "m.tsv", text, encoding))
+    np.testing.assert_array_equal(data.expression.T, expected)
+    assert (list(data.expression.columns[1398:1400]), data.class_sizes) == (["01398", "µé"], {"1": 20, "None": 20})
+
+
+@pytest.mark.parametrize("shift", range(4))
+def test_a_character_across_two_blocks(shift, tmp_path):
+    text = "#" + "x" * (BLOCK_BYTES - 4 + shift) + "𝛃β\ngene,s1\nβ,1.5\n"
+    assert list(gems.load(write(tmp_path, "m.csv", text)).expression.columns) == ["β"]
+
+
+@pytest.mark.parametrize("cell", ["low", "\u2163", "1_0"])
+def test_text_far_down_is_located(cell, tmp_path):
+    rows = tall_table()
+    rows[1300][7] = cell
+    with refused("text-among-numbers", f'line 1,301 holds "{cell}" in column 8 ("s6")'):
+        gems.load(write(tmp_path, "m.tsv", lines(*rows)))
+
+
+def test_codes_amid_the_genes_keep_their_spelling(tmp_path):
+    genes = [f"g{gene}" for gene in range(40)]
+    rows = (
+        [f"s{row}", *values[:20], f"{row // 2:04}", row % 2 * 1.0, *values[20:]] for row, values in enumerate(VALUES)
+    )
+    path = write(tmp_path, "m.tsv", lines(["sample", *genes[:20], "donor", "relapse", *genes[20:]], *rows))
+    data = gems.load(path, class_column="relapse", group_column="donor")
+    np.testing.assert_array_equal(data.expression, VALUES)
+    assert (data.annotations["donor"].iloc[-1], data.class_sizes) == ("0749", {"0": 750, "1": 750})
+
+
+@pytest.mark.parametrize(
+    ("make", "phrase"),
+    [
+        (lambda: lines(["gene", *(f"s{each}" for each in range(10_001))], ["g", *[1] * 10_001]), "10,001 samples"),
+        (lambda: packed("a,b\n" + "g,1\n" * 1_100_000), "rows of 2 cells"),
+        (lambda: packed(b"g,1\n" * 100_000) * 1000, "more than 2,000,000 lines"),
+        (lambda: packed(b"1" * 1_000_000) * 1000, "a line of over"),
+        (lambda: lines(["gene", *range(9000)], *[["g", *range(9000)]] * 200, *[["g"]] * 60_000), "of 9,001 cells"),
+        (lambda: "#1.2\n2000000\t4\nName\tDescription\ta\tb\tc\td\n", "2,000,000 rows"),
+        (lambda: mat(X=csc_array((60_000, 9000))), "60,000 rows of 9,000"),
+        (lambda: workbook(lambda sheet: sheet.write("XFD1048576", 1), values="gene\ts1"), "1,048,576 rows of 16,384"),
+    ],
+)
+def test_a_file_past_a_limit_is_refused(make, phrase, tmp_path):
+    with refused("too-large", phrase, "at most 10,000 samples"):
+        gems.load(write(tmp_path, "m", make()))
+
+
+def test_the_limits_themselves_are_allowed():
+    for samples, genes in ((10_000, 50_000), (500, 1_000_000)):
+        limits.check_matrix("m", samples, genes)
+        limits.check_table("m", genes + 5, samples + 6)  # as featureCounts or HTSeq would write them
+        with refused("too-large"):
+            limits.check_matrix("m", samples, genes + 1)

@@ -9,6 +9,7 @@ MAX_CLASSES = 200
 MAX_BYTES = 4 << 30  # unpacked
 MAX_LINE_BYTES = 64 << 20
 MARGIN = 500  # rows or columns that a table may have beside its values
+MAX_TABLE_CELLS = 1.05 * MAX_CELLS
 
 
 def too_large(name: str, size: str, remedy: str = "Save a part of it in a smaller file.") -> GemsError:
@@ -28,7 +29,7 @@ def check_bytes(name: str, size: int) -> None:
 def check_table(name: str, rows: int, columns: int) -> None:
     """For a table that may lie either way round, and still has its headings."""
     shorter, longer = sorted((rows, columns))
-    if shorter > MAX_SAMPLES + MARGIN or longer > MAX_GENES + MARGIN or rows * columns > 1.05 * MAX_CELLS:
+    if shorter > MAX_SAMPLES + MARGIN or longer > MAX_GENES + MARGIN or rows * columns > MAX_TABLE_CELLS:
         raise too_large(name, f"has {rows:,} rows of {columns:,} cells")
 
 

@@ -61,7 +61,7 @@ class Survey(NamedTuple):
 
 def survey(path: Path, stop: StopFlag) -> Survey:
     """One quick pass over a text file, which also refuses one that is too large before it is parsed."""
-    size = n_lines = unbroken = 0
+    size = n_lines = n_cells = unbroken = 0
     telling = b""
     with open_bytes(path) as stream:
         while block := stream.read(BLOCK_BYTES):
@@ -73,11 +73,19 @@ def survey(path: Path, stop: StopFlag) -> Survey:
             ends = int(np.count_nonzero(is_end[1:] > is_end[:-1]))
             size, n_lines, unbroken = size + len(block), n_lines + ends, 0 if ends else unbroken + len(block)
             limits.check_bytes(path.name, size)
+            n_cells += _count_separators(block)
+            if n_cells > limits.MAX_TABLE_CELLS:
+                raise limits.too_large(path.name, f"has more than {limits.MAX_CELLS:,} cells")
             if unbroken > limits.MAX_LINE_BYTES:
                 raise limits.too_large(path.name, f"has a line of over {limits.MAX_LINE_BYTES >> 20} MB")
             if n_lines > 2 * limits.MAX_GENES:
                 raise limits.too_large(path.name, f"has more than {2 * limits.MAX_GENES:,} lines")
     return Survey(n_lines, telling)
+
+
+def _count_separators(block: bytes) -> int:
+    mark = next((mark for mark in b"\t;," if mark in block), ord("\t"))
+    return int(np.count_nonzero(np.frombuffer(block, dtype=np.uint8) == mark))
 
 
 def _rest_of_character(block: bytes, stream: IO[bytes]) -> bytes:

@@ -19,6 +19,7 @@ MARKERS = "os^Dv"  # with the colours, they tell 35 groups apart
 MAX_GROUPS = len(MARKERS) * len(CLASS_COLOURS)
 LEGEND_ROWS = 12
 NAMED_SAMPLES, NAMED_OUTLIERS = 30, 3
+FAR = 7  # times the typical distance: about 4.7 standard deviations
 
 
 def distribution_figure(profile: Profile, groups: "pd.Series[str]") -> Figure:
@@ -86,7 +87,7 @@ def _name_outliers(axes: Axes, places: Floats, measures: Floats, samples: "pd.In
         return
     distances = np.linalg.norm(measures[known] - np.median(measures[known], axis=0), axis=1)
     for place in np.argsort(-distances)[:NAMED_OUTLIERS]:
-        if distances[place] > 4 * np.median(distances):
+        if distances[place] > FAR * np.median(distances):
             name, (across, up) = shortened(samples[known[place]]), places[known[place]]
             is_right = across > np.mean(axes.get_xlim())
             text = axes.annotate(

@@ -86,3 +86,9 @@ def test_the_limits_themselves_are_allowed():
         limits.check_table("m", genes + 5, samples + 6)  # as featureCounts or HTSeq would write them
         with refused("too-large"):
             limits.check_matrix("m", samples, genes + 1)
+
+
+def test_unpacking_stops_at_the_limit_of_cells(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TABLE_CELLS", 100_000)
+    with refused("too-large", "more than 500,000,000 cells"):
+        gems.load(write(tmp_path, "m", packed(b"1,1,1\n" * 100_000) + b"never reached"))

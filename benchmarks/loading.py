@@ -2,7 +2,8 @@
 
 uv run python benchmarks/loading.py
 
-Each reading is made in a fresh process. Memory is the rise in its peak resident size, so this runs on Linux only.
+Each reading is made in a fresh process, and the best of three counts, in CPU seconds.
+Memory is the rise in its peak resident size, so this runs on Linux only.
 """
 
 import re
@@ -57,9 +58,8 @@ def main() -> None:
         path = Path(folder) / "matrix.tsv"
         for kind in KINDS:
             write(path, kind)
-            (theirs, _), (ours, memory) = (
-                min(pool.submit(measure, reader, path).result() for _ in range(RUNS)) for reader in ("pandas", "gems")
-            )
+            runs = [[pool.submit(measure, reader, path).result() for reader in ("pandas", "gems")] for _ in range(RUNS)]
+            (theirs, _), (ours, memory) = map(min, zip(*runs, strict=True))
             size, share = path.stat().st_size / 1e6, memory / (8 * SAMPLES * GENES)
             print(
                 f"{kind:16}  {size:7.0f}  {theirs:8.2f}  {ours:6.2f}  {ours / theirs:5.2f}  {share:15.2f}", flush=True

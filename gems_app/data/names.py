@@ -53,7 +53,7 @@ _FILE_ENDING = re.compile(
 
 
 def heading(name: str) -> str:
-    return _PUNCTUATION.sub("", name.casefold())
+    return name.casefold() if name.isalnum() else _PUNCTUATION.sub("", name.casefold())
 
 
 def find_name(wanted: str, names: Sequence[str]) -> str | None:
@@ -67,6 +67,8 @@ def find_name(wanted: str, names: Sequence[str]) -> str | None:
 
 def is_about_samples(name: str) -> bool:
     """Whether a heading such as "Class" or "Age (years)" marks something other than a gene."""
+    if name.isalnum():
+        return name.casefold() in ABOUT_SAMPLES
     words = _PUNCTUATION.sub(" ", name.casefold()).split()
     # A longer phrase may be a gene's full name; one that ends in a number may be its symbol, as OS-9 is.
     is_clinical = len(words) <= 3 and not CLINICAL_WORDS.isdisjoint(words) and not words[-1].isdecimal()

@@ -73,8 +73,10 @@ def parse_rows(rows: Sequence[str], width: int, decimal: DecimalMark) -> Numbers
     plain = rows if decimal == "point" else [row.replace(".", "_").replace(",", ".") for row in rows]
     # numpy is the quicker on short numbers, but knows no missing values.
     if len(rows[0]) < SHORT_NUMBER * width and all(map(str.strip, plain)):
+        are_counts = not any(mark in row for row in plain for mark in ".eEnN")  # which it reads quicker still
         with suppress(ValueError):
-            return Numbers(np.loadtxt(plain, delimiter="\t", comments=None, ndmin=2), is_text, has_words)
+            table = np.loadtxt(plain, np.int64 if are_counts else np.float64, delimiter="\t", comments=None, ndmin=2)
+            return Numbers(table.astype(np.float64, copy=False), is_text, has_words)
 
     # Beyond ASCII, fastnumbers would take a Roman numeral for its value.
     plain = [row if row.isascii() else row.encode("ascii", "backslashreplace").decode() for row in plain]

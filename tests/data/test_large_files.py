@@ -92,3 +92,10 @@ def test_unpacking_stops_at_the_limit_of_cells(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_TABLE_CELLS", 100_000)
     with refused("too-large", "more than 500,000,000 cells"):
         gems.load(write(tmp_path, "m", packed(b"1,1,1\n" * 100_000) + b"never reached"))
+
+
+@pytest.mark.parametrize("cell", ["2.5", "1e-3", "inf", "nan", "-7", "+7"])
+def test_any_number_among_counts_keeps_its_value(cell, tmp_path):
+    rows = [["gene", "a", "b"], *([f"g{gene}", gene, 3] for gene in range(300)), ["last", 1, cell]]
+    values = gems.load(write(tmp_path, "m.tsv", lines(*rows))).expression.to_numpy()
+    np.testing.assert_array_equal(values[:, -2:], [[299, 1], [3, float(cell)]])

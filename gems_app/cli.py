@@ -213,7 +213,7 @@ def run(
     """Run nested cross-validation, and write the results and the final model.
 
     Args:
-        matrix: A delimited table, a GCT file or a GEMS .mat file.
+        matrix: The expression values, in any format that GEMS reads.
         out: The folder for the results. Earlier results in it are replaced.
         example: Use the leukaemia example in place of a matrix.
         workers: How many threads to use. The default is one for each processor, up to 8.

@@ -39,7 +39,7 @@ def read_descriptions(file: TextFile, genes: Sequence[str]) -> tuple[dict[str, s
     known = set(map(gene_key, genes))
     step = 1 + len(columns[0]) // TRIAL_ROWS
     ids = max(columns, key=lambda column: len(known.intersection(map(gene_key, column[::step]))))
-    matches = match_names(genes, ids, gene_key)
+    matches = match_names(genes, ids)
     others = [column for column in columns if column is not ids]
     if not matches or not others:
         raise refusal(

@@ -96,7 +96,7 @@ def gene_key(name: str) -> str:
     return loose(re.sub(r"^(ENS[A-Z]*[GT]\d+)\.\d+$", r"\1", name))
 
 
-def match_names(ours: Iterable[str], theirs: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
+def match_names(ours: Iterable[str], theirs: Iterable[str], key: Callable[[str], str] = gene_key) -> dict[str, str]:
     """Pair names that are equal, then any that is alike, loosely or by `key`, to exactly one other."""
     our_names, their_names = set(ours), set(theirs)
     matches = {name: name for name in our_names & their_names}

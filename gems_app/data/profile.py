@@ -7,12 +7,11 @@ from sklearn.utils.extmath import randomized_svd
 
 from gems_app.arrays import Floats, Ints
 from gems_app.data.dataset import Dataset
+from gems_app.data.scale import Scale
 from gems_app.progress import StopFlag
 
 PERCENTILES = (5, 25, 50, 75, 95)
 PCA_GENES = 2000
-LARGEST_LOGARITHM = 50
-ROWS_TO_JUDGE_BY = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +29,7 @@ class Profile:
         if data.class_column:
             is_left_out |= data.annotations[data.class_column].isin(data.left_out_classes).to_numpy()
         rows, values = np.flatnonzero(~is_left_out), data.expression.to_numpy()
-        some = values[rows[:: 1 + len(rows) // ROWS_TO_JUDGE_BY]]
-        is_logged = bool(np.mean(some > LARGEST_LOGARITHM) > 0.005) if some.size else False
+        is_logged = Scale.of(values).kind != "logs"
 
         def shown(part: Floats) -> Floats:
             part = np.where(np.abs(part) < 1e100, part, np.nan)

@@ -2,29 +2,17 @@
 
 from pathlib import Path
 
-from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from gems_app.engine.study import Study
 from gems_app.gui import dialogs
+from gems_app.gui.canvas import Canvas
 from gems_app.gui.table_view import TableView
 from gems_app.gui.widgets import button, column, label, row
 from gems_app.problems import GemsError, quoted
 from gems_app.report.comparison import comparison_table, read_calls
 from gems_app.report.exhibits import FigureExhibit, TableExhibit
 from gems_app.report.figures import FORMATS, save_figure
-
-
-class _Canvas(FigureCanvasQTAgg):
-    """Takes the room that there is, and leaves the mouse wheel to the page."""
-
-    def sizeHint(self) -> QSize:
-        return QSize(self.minimumWidth(), self.minimumHeight())
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
 
 
 class ResultPanel(QWidget):
@@ -53,13 +41,13 @@ class FigurePanel(ResultPanel):
     def __init__(self, exhibit: FigureExhibit) -> None:
         super().__init__(exhibit.caption, "figure")
         self._exhibit = exhibit
-        self.canvas: FigureCanvasQTAgg | None = None
+        self.canvas: Canvas | None = None
 
     def _fill(self, study: Study) -> None:
         if self.canvas:
             self.canvas.hide()
             self.canvas.deleteLater()
-        self.canvas = _Canvas(self._exhibit.make(study))  # type: ignore[no-untyped-call]
+        self.canvas = Canvas(self._exhibit.make(study))  # type: ignore[no-untyped-call]
         self.canvas.setAccessibleName(self._exhibit.title)
         self.canvas.setMinimumSize(600, max(240, 14 * max(len(study.classes), len(study.by_classifier)) + 90))
         self._layout.insertWidget(0, self.canvas, stretch=1)

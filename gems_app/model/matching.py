@@ -9,7 +9,7 @@ import pandas as pd
 from gems_app.arrays import Floats
 from gems_app.data.checks import check_values
 from gems_app.data.dataset import Dataset, averaging_repeats
-from gems_app.data.names import gene_key, match_names
+from gems_app.data.names import match_names
 from gems_app.problems import counted, quoted, refusal, refuse_errors
 
 # Up to this share of a model's genes may be missing. Each then takes its training mean.
@@ -22,7 +22,7 @@ def values_for(genes: Sequence[str], data: Dataset) -> pd.DataFrame:
     if data.orientation_is_a_guess and table.index.isin(genes).sum() > table.columns.isin(genes).sum():
         table = table.T
     names = list(table.columns.unique())
-    found = match_names(genes, names, gene_key)
+    found = match_names(genes, names)
     absent = len(genes) - len(found)
     if absent > MAX_MISSING_SHARE * len(genes):
         raise refusal(

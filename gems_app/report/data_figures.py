@@ -13,7 +13,7 @@ from gems_app.arrays import Floats, Ints
 from gems_app.data.dataset import sizes_of
 from gems_app.data.profile import Profile
 from gems_app.report.colours import INK, LINE, PAPER
-from gems_app.report.style import CLASS_COLOURS, as_typed, class_colour, shortened, tidy
+from gems_app.report.style import CLASS_COLOURS, as_typed, class_colour, new_figure, shortened, tidy
 
 MARKERS = "os^Dv"  # with the colours, they tell 35 groups apart
 MAX_GROUPS = len(MARKERS) * len(CLASS_COLOURS)
@@ -66,7 +66,7 @@ def pca_figure(profile: Profile, groups: "pd.Series[str]") -> Figure:
 
 
 def _figure() -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(8, 4), layout="constrained", facecolor=PAPER)
+    figure = new_figure(8, 4)
     axes = figure.subplots()
     tidy(axes)
     return figure, axes

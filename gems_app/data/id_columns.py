@@ -37,6 +37,13 @@ def _counts_rows(cells: Cells, column: int) -> bool:
     return numbers[0] in (0, 1) and bool((numbers[1:] == numbers[:-1] + 1).all())
 
 
+def has_row_numbers(cells: Cells) -> bool:
+    """R and pandas write them before the ids, under no heading."""
+    if len(cells.header) < 2 or cells.header[0] or not (_counts_rows(cells, 0) and cells.has_text[1]):
+        return False
+    return 4 * len(set(cells.column(1))) > 3 * len(cells.numbers)
+
+
 def _are_serial_numbers(ids: Sequence[str], distinct_share: float = 1) -> bool:
     return len(set(ids)) >= distinct_share * len(ids) and sum(map(str.isdecimal, ids)) >= distinct_share * len(ids)
 

@@ -11,6 +11,7 @@ from gems_app.data import id_columns, names
 from gems_app.data.cells import Cells
 from gems_app.data.descriptions import describe, is_descriptive
 from gems_app.data.matrix import LabelHints, Matrix
+from gems_app.data.measures import one_measure
 from gems_app.data.names import heading
 from gems_app.data.options import ReadOptions
 from gems_app.problems import Answer, Problem, counted, quoted, refusal
@@ -41,9 +42,7 @@ def declared_layout(cells: Cells, declared: Declared, options: ReadOptions, hint
 
 def samples_in_columns(cells: Cells, options: ReadOptions) -> Matrix:
     header = cells.header
-    describing = _text_columns(cells, _rows_of_words(cells)) | np.array(
-        [heading(name) in names.ABOUT_GENES for name in header]
-    )
+    describing = _text_columns(cells, _rows_of_words(cells)) | np.array(names.are_about_genes(header))
     describing[0] |= id_columns.first_column_holds_gene_ids(cells)
     describing = _as_told(describing, header, options)
     id_column = id_columns.named(cells, options)
@@ -65,6 +64,11 @@ def samples_in_columns(cells: Cells, options: ReadOptions) -> Matrix:
     is_about = _as_told(is_about, ids, options)
     is_gene = ~is_about & ~is_filler
 
+    about_samples = [(ids[row], cells.row(row)) for row in np.flatnonzero(is_about).tolist()]
+    headings = {column: header[column] for column in sample_columns.tolist()}
+    measure = one_measure(cells.file_name, headings, [row for _, row in about_samples], options.set_aside)
+    annotations = [(name, [row[column] for column in measure.samples]) for name, row in about_samples]
+
     others = [column for column in np.flatnonzero(describing).tolist() if column != id_column]
     spare_ids = [cells.column(column) for column in others if heading(header[column]) in names.GENE_HEADINGS]
     genes = names.gene_names(*(list(compress(column, is_gene)) for column in (ids, *spare_ids)))
@@ -75,17 +79,18 @@ def samples_in_columns(cells: Cells, options: ReadOptions) -> Matrix:
     ]
     unused_columns, unused_rows = [header[column] for column in others], list(compress(ids, ~is_gene))
     return Matrix(
-        cells.values(np.flatnonzero(is_gene), sample_columns, transposed=True, row_ids=ids),
-        [header[column] for column in sample_columns],
+        cells.values(np.flatnonzero(is_gene), np.fromiter(measure.samples, np.intp), transposed=True, row_ids=ids),
+        list(measure.samples.values()),
         genes,
-        [(ids[row], list(compress(cells.row(row), is_sample))) for row in np.flatnonzero(is_about).tolist()],
+        [(name, row) for name, row in annotations if not _is_second_header(name, row)],
         [
             _where_ids_are("gene", cells, id_column),
             *_not_taken("column", "samples", unused_columns),
             *_not_taken("row", "genes", unused_rows),
+            *measure.reading,
         ],
         describe(genes, about_genes),
-        set_aside=[*unused_columns, *unused_rows],
+        set_aside=[*unused_columns, *unused_rows, *measure.unused],
         choices={"id_column": id_columns.choices(cells, describing)},
     )
 
@@ -115,6 +120,8 @@ def samples_in_rows(cells: Cells, options: ReadOptions, hints: LabelHints, decla
     ids = cells.column(id_column or 0)
     if id_column is not None and heading(header[id_column]) not in options.named_headings:
         del columns[id_column]
+    if id_columns.has_row_numbers(cells):
+        columns.pop(0, None)
     is_filler = _is_filler(ids, _count_in_rows(cells.is_number, is_gene))
     is_sample = ~(is_filler if id_column is None else _as_told(is_filler, ids, options))
 
@@ -146,6 +153,11 @@ def refuse_emptiness(matrix: Matrix, file_name: str) -> None:
 def _are_about_samples(headings: Sequence[str], options: ReadOptions) -> Bools:
     named = options.named_headings
     return np.array([names.is_about_samples(name) or bool(named and heading(name) in named) for name in headings])
+
+
+def _is_second_header(name: str, cells: Sequence[str]) -> bool:
+    """A row such as "gene_id, count, count" says nothing about the samples."""
+    return len(set(cells)) == 1 and (not name or heading(name) in names.GENE_HEADINGS)
 
 
 def _are_named(headings: Sequence[str], wanted: Sequence[str]) -> Bools:

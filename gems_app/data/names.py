@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 
 def _set_of(names: str) -> frozenset[str]:
@@ -33,13 +34,22 @@ SUMMARY_HEADINGS = _set_of(
 )
 CLINICAL_WORDS = _set_of(
     "age sex gender bmi stage grade size weight purity rin survival os pfs dfs rfs followup time days months years "
-    "event status batch"
+    "event status batch futime fustat ostime survtime survivaltime dss pfi dfi gleason ecog"
 )
-DESIGN_HEADINGS = _set_of("batch split fold")
+DESIGN_HEADINGS = _set_of("batch split fold eweight eorder")
 # These often hold numbers, but never expression values.
 ABOUT_SAMPLES = CLASS_HEADINGS | SAMPLE_HEADINGS | DESIGN_HEADINGS | CLINICAL_WORDS
 ABOUT_GENES = GENE_HEADINGS | SYMBOL_HEADINGS | DESCRIPTION_HEADINGS | SUMMARY_HEADINGS
-ABOUT_GENES |= _set_of("chr chromosome start end strand length genelength min max")
+# A heading made of these words alone is about genes. One of them is not enough: P1_start is a sample.
+ABOUT_GENES |= _set_of(
+    "id chr chrom chromosome start end stop strand length genelength effectivelength effective width position name "
+    "transcript exon entrez gc content percentage min max cv stat lfcse logcpm gweight gorder"
+)
+# Any one of these is enough, as in "S1.Detection Pval" or "AvsB_padj".
+STATISTIC_WORDS = _set_of(
+    "pval pvalue padj fdr qvalue logfc log2fc log2foldchange foldchange stdev stderr nbeads narrays"
+)
+TEST_STATISTICS = _set_of("t B F LR")  # limma's and edgeR's, which could name samples in another table
 _HTSEQ_COUNTERS = _set_of("no_feature ambiguous too_low_aQual not_aligned alignment_not_unique")
 READ_COUNTERS = _HTSEQ_COUNTERS | {f"__{name}" for name in _HTSEQ_COUNTERS}
 READ_COUNTERS |= _set_of("N_unmapped N_multimapping N_noFeature N_ambiguous")  # STAR's
@@ -69,10 +79,27 @@ def is_about_samples(name: str) -> bool:
     """Whether a heading such as "Class" or "Age (years)" marks something other than a gene."""
     if name.isalnum():
         return name.casefold() in ABOUT_SAMPLES
-    words = _PUNCTUATION.sub(" ", name.casefold()).split()
+    words = _words(name)
     # A longer phrase may be a gene's full name; one that ends in a number may be its symbol, as OS-9 is.
     is_clinical = len(words) <= 3 and not CLINICAL_WORDS.isdisjoint(words) and not words[-1].isdecimal()
     return is_clinical or "".join(words) in ABOUT_SAMPLES
+
+
+def are_about_genes(headings: Sequence[str]) -> list[bool]:
+    """Which headings, such as "gene_start" or "adj.P.Val", mark something other than a sample."""
+    has_tests = not {"logfc", "aveexpr"}.isdisjoint(map(heading, headings))
+    return [_is_about_genes(name) or (has_tests and name in TEST_STATISTICS) for name in headings]
+
+
+def _is_about_genes(name: str) -> bool:
+    words = _words(name)
+    is_statistic = not STATISTIC_WORDS.isdisjoint([*words, *map("".join, pairwise(words))])
+    telling = set(words) - {"count", "counts"}  # as in "Avg Count"
+    return is_statistic or "".join(words) in ABOUT_GENES or (bool(telling) and telling <= ABOUT_GENES)
+
+
+def _words(name: str) -> list[str]:
+    return _PUNCTUATION.sub(" ", name.casefold()).split()
 
 
 def loose(name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 import numpy as np
 
 from gems_app.data.cells import Cells
+from gems_app.data.id_columns import has_row_numbers
 from gems_app.data.matrix import LabelHints
 from gems_app.data.names import CLASS_HEADINGS, GENE_HEADINGS, heading, sample_key
 from gems_app.data.options import Orientation, ReadOptions
@@ -45,7 +46,7 @@ def orientation(cells: Cells, options: ReadOptions, hints: LabelHints) -> tuple[
 
 def _evidence(cells: Cells, options: ReadOptions, hints: LabelHints) -> Iterator[tuple[str, float, float]]:
     """A reason, then its weight for samples in rows and for samples in columns. Firmer evidence comes first."""
-    across, down = cells.header, cells.column(0)
+    across, down = cells.header, cells.column(1 if has_row_numbers(cells) else 0)
     is_number = cells.is_number
     n_rows, n_columns = int(is_number.any(axis=1).sum()), int(is_number.any(axis=0).sum())
 

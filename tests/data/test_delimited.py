@@ -68,6 +68,11 @@ VARIANTS = {
     "descriptions first": with_column("Description", "a", "b", "c", "d", place=0),
     "gene lengths": with_column("Length", "1200", "800", "950", "4000"),
     "a column of statistics": with_column("log2 FC", "1.2", "-0.8", "0.1", "2", place=4),
+    "a position in several words": with_column("gene_start", "1200", "800", "950", "4000", place=4),
+    "a contrast's p-values": with_column("AvsB.p.value", "0.2", "0.8", "0.1", "0.01", place=4),
+    "limma's statistics": rows(lambda row: [*row, *(["logFC", "t", "B"] if row[0] == "gene" else "123")]),
+    "detection p-values": with_column("Detection Pval", "0.2", "0.8", "0.1", "0.01", place=2),
+    "Cluster's weights": with_column("GWEIGHT", *"1111").replace("\n", "\nEWEIGHT,,1,1,1\n", 1),
     "a row counter": with_column("", "0", "1", "2", "3", place=0),
     "ids last": rows(lambda row: [*row[1:], row[0]]),
     "samples in rows": "".join(
@@ -224,3 +229,42 @@ def test_a_small_panel_is_known_by_its_genes(tmp_path):
 def test_one_letter_classes_are_not_taken_for_orange_types(classes, tmp_path):
     data = gems.load(write(tmp_path, "m.csv", f"gene,a,b,c\ntissue type,{','.join(classes)}\n\ng1,1,,3\ng2,4,,6\n"))
     assert (list(data.labels), data.expression.shape) == (list(classes), (3, 2))
+
+
+@pytest.mark.parametrize("samples", [["P1_start", "P1_end"], ["B", "F"], ["raw_1", "norm_2"], ["a_TPM", "b_TPM"]])
+def test_samples_with_names_like_annotations_stay_samples(samples, tmp_path):
+    content = f"gene,{','.join(samples)}\na,1.5,2\nb,3,4\n"
+    assert list(gems.load(write(tmp_path, "m.csv", content)).expression.index) == samples
+
+
+def test_row_numbers_are_neither_ids_nor_classes(tmp_path):
+    genes = ["7157", "4609", "3845", "5925", "672"]
+    content = ",ID,s1,s2\n" + "".join(f"{row},{gene},1.5,2\n" for row, gene in enumerate(genes, start=1))
+    assert list(gems.load(write(tmp_path, "m.csv", content)).expression.columns) == genes
+    path = write(tmp_path, "t.csv", ",sample,a,b,c,d\n0,x,1,2,3,4\n1,y,5,6,7,8\n2,z,9,8,7,6\n")
+    assert gems.load(path).labels is None
+    labels = write(tmp_path, "labels.csv", "sample,class\nz,T\ny,N\nx,N\nw,T\n")
+    assert gems.load(path, labels).labels.to_dict() == {"x": "N", "y": "N", "z": "T"}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "gene,s1_count,s1_FPKM,s2_count,s2_FPKM",
+        "gene,count.s1,FPKM.s1,count.s2,FPKM.s2",
+        "Hybridization REF,s1,s1,s2,s2\ngene,count,FPKM,count,FPKM",
+        "gene,s1,s1,s2,s2\n,count,FPKM,count,FPKM",
+    ],
+)
+def test_of_several_measures_for_each_sample_one_is_chosen(header, tmp_path):
+    path = write(tmp_path, "m.csv", header + "\n" + "".join(f"g{gene},10,1.5,20,2.5\n" for gene in range(6)))
+    with refused("several-measures", '"count"', '"FPKM"') as caught:
+        gems.load(path)
+    for answer, values in zip(caught.value.problem.answers, ([10, 20], [1.5, 2.5]), strict=True):
+        data = gems.load(path, **{answer.option: answer.value})
+        assert (data.expression["g0"].to_dict(), data.labels) == (dict(zip(["s1", "s2"], values, strict=True)), None)
+
+
+def test_a_patient_s_two_tissues_are_not_measures(tmp_path):
+    data = gems.load(write(tmp_path, "m.csv", "gene,p1,p1,p2,p2\ntissue,T,N,T,N\na,1,2,3,4\n"))
+    assert list(data.labels) == list("TNTN")

@@ -1,6 +1,7 @@
 """A separate file of labels, and joining it to the matrix."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -12,6 +13,7 @@ from gems_app.data.names import (
     SAMPLE_HEADINGS,
     heading,
     made_unique,
+    match_beginnings,
     match_names,
     sample_key,
 )
@@ -19,6 +21,8 @@ from gems_app.data.options import Choices, ReadOptions
 from gems_app.data.sheet import read_sheet
 from gems_app.data.text import TextFile
 from gems_app.problems import Answer, Problem, Severity, counted, quoted, refusal
+
+LISTED_UNDER = "listed under"
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,8 @@ class LabelSheet:
         self._name, self._id_column, self._named = file.name, options.label_id_column, options.named_headings
         self._left_out = set(options.leave_out_samples)
         self._rows = geo.sample_sheet(file) if geo.is_geo(file) else read_sheet(file)
+        if len(self._rows) == 1 and not ABOUT_SAMPLES.isdisjoint(map(heading, self._rows[0])):
+            raise refusal("empty-file", f'"{self._name}" has no rows under its header.')
         if file.separator == " " and not self._has_id_column():
             # Not columns after all, but one label on each line, with spaces in it.
             self._rows = [[" ".join(row).strip()] for row in self._rows]
@@ -91,11 +97,22 @@ class LabelSheet:
         ):  # samples run across the sheet
             self._rows = [list(column) for column in columns]
             return self.join(matrix)
+        if self._id_column is None and (lists := _lists_of_samples(self._rows[0], matches)):
+            self._rows = _stacked(self._rows, lists)
+            joined = self.join(matrix)
+            headings = quoted(columns[place][0] for place in lists)
+            sentence = f'Columns {headings} each list samples, and their headings form the column "{LISTED_UNDER}".'
+            return replace(joined, reading=[sentence, *joined.reading])
         if not any(matches):
             matches = [tcga.match_beginnings(samples, column) for column in columns]
+        is_partial = bool(matrix.sample_ids) and not any(matches)
+        if is_partial:
+            matches = [match_beginnings(samples, column) for column in columns]
         if (key := self._key(columns, matches)) is not None:
             keys = tuple(name for name, found in zip(made_unique(self._rows[0]), matches, strict=True) if found)
-            return replace(self._by_id(samples, key, matches[key]), choices={"label_id_column": keys})
+            joined = self._by_id(samples, key, matches[key])
+            problems = [*self._doubts(columns[key], matches[key], is_partial=is_partial), *joined.problems]
+            return replace(joined, problems=problems, choices={"label_id_column": keys})
         if matrix.sample_ids and (ids := next(filter(_could_be_ids, columns), None)) and self._has_id_column():
             raise refusal(
                 "no-labels-match",
@@ -106,6 +123,15 @@ class LabelSheet:
         has_header = len(self._rows) != len(samples) or any(heading(cell) in ABOUT_SAMPLES for cell in self._rows[0])
         notice = _by_position(self._name, len(self._rows) - has_header, matrix, "warning")
         return Joined(self._columns(self._rows[has_header:], has_header), [], [notice])
+
+    def _doubts(self, column: tuple[str, ...], ids: dict[str, str], *, is_partial: bool) -> Iterator[Problem]:
+        if is_partial:
+            ours, theirs = next(iter(ids.items()))
+            message = f'Samples were found in "{self._name}" by how their names begin: "{ours}" as "{theirs}".'
+            yield Problem("joined-by-beginning", "warning", message, "Check that they are the same samples.")
+        elif self._id_column is None and heading(column[0]) not in SAMPLE_HEADINGS and _numbers_the_rows(column[1:]):
+            message = f'Samples were found in "{self._name}" by a column that only counts its rows.'
+            yield Problem("joined-by-row-number", "warning", message, "Check that those are the samples' numbers.")
 
     def _key(self, columns: list[tuple[str, ...]], matches: list[dict[str, str]]) -> int | None:
         """The column that names the samples. Where ids are numbers, a row number or an age matches them too."""
@@ -172,6 +198,30 @@ class LabelSheet:
         if heading(columns[key][0]) not in self._named:
             del columns[key]
         return Joined(columns, reading, problems, unused)
+
+
+def _lists_of_samples(header: list[str], matches: list[dict[str, str]]) -> list[int]:
+    """Columns such as "tumour" and "normal", each with its own samples. Numbers may match by chance."""
+    lists = [place for place, found in enumerate(matches) if len(found) > 1]
+    listed = [name for place in lists for name in matches[place].values()]
+    are_named = all(header[place] and header[place] not in listed for place in lists)
+    are_distinct = len({sample for place in lists for sample in matches[place]}) == len(listed)
+    return lists if len(lists) > 1 and are_named and are_distinct and not any(map(str.isdecimal, listed)) else []
+
+
+def _stacked(rows: list[list[str]], lists: list[int]) -> list[list[str]]:
+    """A row for each listed sample."""
+
+    def rest(row: list[str]) -> list[str]:
+        return [cell for place, cell in enumerate(row) if place not in lists]
+
+    header, *body = rows
+    below = [[row[place], header[place], *rest(row)] for row in body for place in lists if row[place]]
+    return [["sample", LISTED_UNDER, *rest(header)], *below]
+
+
+def _numbers_the_rows(cells: tuple[str, ...]) -> bool:
+    return any(cells == tuple(map(str, range(first, first + len(cells)))) for first in (0, 1))
 
 
 def _first_rows(column: tuple[str, ...], matches: dict[str, str]) -> dict[str, int]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 
 def _set_of(names: str) -> frozenset[str]:
@@ -135,6 +135,20 @@ def match_names(ours: Iterable[str], theirs: Iterable[str], key: Callable[[str],
             if len(our_rest[alike]) == len(their_rest[alike]) == 1:
                 matches[our_rest[alike][0]] = their_rest[alike][0]
     return matches
+
+
+def match_beginnings(samples: Iterable[str], ids: Iterable[str]) -> dict[str, str]:
+    """Pair S1_L001_R1 with S1. Nothing is paired unless all is one-to-one, as a patient's id would not be."""
+    # A bare number may count the rows, and a bare word may be a class.
+    known = _grouped({name for name in ids if re.search(r"\d", name) and re.search(r"[^\W\d]", name)}, loose)
+    matches = {}
+    for sample in samples if known else ():
+        starts = accumulate(sample_key(sample).split("."), "{}.{}".format)
+        if found := [known[start] for start in starts if start in known]:
+            if len(found[-1]) > 1:
+                return {}
+            matches[sample] = found[-1][0]
+    return matches if len(set(matches.values())) == len(matches) else {}
 
 
 def numbered_samples(count: int) -> list[str]:

@@ -35,6 +35,7 @@ SHEETS = {
     "case and stray spaces": SHEET.replace("d4,sain", " D4 ,sain "),
     "a row twice": SHEET + "d4,sain\n",
     "ids in the last column": "age,Class,code\n50,sain,d4\n61,bénin,c3\n50,sain,B-2\n70,bénin,1a-x\n",
+    "a list for each class": "sain,bénin\nd4,c3\nB-2,1a-x\n",
     "samples across": "sample,d4,c3,B-2,1a-x\ndiagnosis,sain,bénin,sain,bénin\n",
 }
 
@@ -87,6 +88,7 @@ def test_labels_without_ids_join_by_position_and_say_so(load, header):
     ("sheet", "code", "phrases"),
     [
         ("sample,class\np,x\nq,y\nr,x\ns,y\n", "no-labels-match", ['"1a-x"', '"p"']),
+        ("sample,class\n", "empty-file", ["no rows"]),
         ("class\nx\ny\nx\n", "label-count", ["3 labels", "4 samples"]),
         (SHEET.replace("c3,", 'c3,"'), "unclosed-quote", ["Line 3"]),
     ],
@@ -154,3 +156,25 @@ def test_classes_in_the_samples_names_are_offered_but_never_assumed(tmp_path):
     path = write(tmp_path, "m.csv", "gene,liver_T1,liver_T2,liver_N3,liver_N4\ng,1.5,2,3,4\n")
     [answer] = Overview.of(gems.load(path)).errors[0].answers
     assert list(gems.load(path, class_column=answer.value).labels) == list("TTNN")
+
+
+def test_a_row_for_each_patient_may_name_both_samples(load):
+    data = load("patient,tumour,normal\np,1a-x,B-2\nq,c3,d4\n", group_column="patient")
+    assert (list(data.labels), data.n_patients) == (["tumour", "normal"] * 2, 2)
+
+
+def test_names_that_only_begin_with_the_ids_join_with_a_warning(load):
+    matrix = "gene,GSM1_a.CEL.gz,GSM10_b.CEL.gz,GSM2_L001_R1,GSM3.AVG_Signal\ng,1,2,3,4\n"
+    data = load("sample,class\nGSM3,y\nGSM2,y\nGSM10,x\nGSM1,x\n", matrix)
+    assert (list(data.labels), codes(data)) == (list("xxyy"), {"joined-by-beginning"})
+
+
+@pytest.mark.parametrize(("samples", "ids"), [("P1_T,P1_N,P2_N", ["P1", "P2", "P3"]), ("1_T,2_T,3_N", "123")])
+def test_a_patient_or_a_number_is_not_matched_by_its_beginning(load, samples, ids):
+    with refused("no-labels-match"):
+        load("id,class\n" + "".join(f"{name},x\n" for name in ids), f"gene,{samples}\ng,1.5,2,3\n")
+
+
+def test_a_join_by_row_numbers_is_announced(load):
+    data = load(",sample,class\n1,P4,y\n2,P3,y\n3,P2,x\n4,P1,x\n", "gene,1,2,3,4\ng,1.5,2,3,4\n")
+    assert codes(data) == {"joined-by-row-number"}

@@ -1,6 +1,7 @@
 """What must be said about a Dataset before a model is built on it. An error stops the run."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -10,6 +11,7 @@ import pandas as pd
 from gems_app.data.dataset import Dataset, sizes_of
 from gems_app.data.derived import names_patients
 from gems_app.data.limits import MAX_CLASSES, MAX_SAMPLES
+from gems_app.data.names import heading
 from gems_app.data.numbers import looks_numeric
 from gems_app.data.roles import class_candidates, is_continuous
 from gems_app.problems import Answer, Problem, counted, quoted
@@ -17,6 +19,11 @@ from gems_app.problems import Answer, Problem, counted, quoted
 LARGEST_VALUE = 1e15  # beyond any instrument; a polynomial kernel of such values would overflow
 SMALL_CLASS = 5
 MAX_ANSWERS = 6
+MAX_ODD_GENES = 20
+NO_ANSWER = frozenset(
+    ["unknown", "notreported", "notavailable", "notapplicable", "notevaluated", "notdetermined", "missing", "nd"]
+)
+DAY_NUMBER = re.compile(r"3[6-9]\d{3}|4\d{4}")  # how Excel stores the dates from 1998 to 2036
 _MONTH = "(?:jan|feb|mar|mrz|mär|apr|may|mai|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
 # How spreadsheets show MARCH1 and SEPT2. "SEPT2" itself has no separator.
 DATE = re.compile(
@@ -40,6 +47,7 @@ def check(data: Dataset) -> list[Problem]:
         *_check_genes_for_the_class(used, labels.dropna()),
         *_check_repeats(data),
         *_check_gene_names(data),
+        *_check_ends_for_clinical_values(used),
         *_check_unlabelled(data),
         *_check_missing(used),
     ]
@@ -107,13 +115,18 @@ def _check_classes(data: Dataset, labels: "pd.Series[str]") -> Iterator[Problem]
 
     spellings = defaultdict(list)
     for name in sizes:
-        spellings["".join(name.casefold().split())].append(name)
+        spellings[_spelling(name)].append(name)
     for alike in (names for names in spellings.values() if len(names) > 1):
-        message = f"Classes {quoted(alike)} differ only in capitals or spaces, and count as different classes."
+        message = f"Classes {quoted(alike)} differ only in how they are written, and count as different classes."
         commonest = max(alike, key=sizes.__getitem__)
         renaming = tuple((name, commonest) for name in data.names_in_file(alike) if name != commonest)
         merge = Answer(f"Merge them as {quoted([commonest])}", "rename_classes", renaming)
         yield Problem("similar-labels", "warning", message, "If they are one class, merge them.", (merge,))
+
+    if unknown := [name for name in sizes if heading(name) in NO_ANSWER]:
+        message = f"Taken as a class, though it seems to mean that the class isn't known: {quoted(unknown)}."
+        leave_out = Answer(f"Leave out {quoted(unknown, limit=2)}", "leave_out_classes", data.names_in_file(unknown))
+        yield Problem("placeholder-class", "warning", message, "If so, leave it out.", (leave_out,))
 
     patients = pd.Series(data.patients).groupby(labels.to_numpy()).nunique()
     if lone := [name for name in sizes if patients[name] == 1]:
@@ -129,6 +142,11 @@ def _check_classes(data: Dataset, labels: "pd.Series[str]") -> Iterator[Problem]
     if small := [name for name in sizes if 1 < patients[name] < SMALL_CLASS]:
         message = f"{_classes_have(small)} fewer than {SMALL_CLASS} patients."
         yield Problem("small-class", "warning", message, "Results for so small a class are very uncertain.")
+
+
+def _spelling(name: str) -> str:
+    """Without case, spacing, a full stop or a zero decimal. Signs stay: ER+ is not ER-."""
+    return re.sub(r"[\s_]|(?<=[^\W\d])-(?=[^\W\d])|\.0*$", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _classes_have(names: list[str]) -> str:
@@ -205,15 +223,39 @@ def _joins_samples(patients: "pd.Series[str]") -> bool:
 
 def _check_gene_names(data: Dataset) -> Iterator[Problem]:
     genes = data.expression.columns.tolist()
-    if dates := list(filter(DATE.fullmatch, genes)):
+    # Among symbols, a few five-digit numbers are dates that lost their format.
+    are_numbers_rare = sum(map(str.isdecimal, genes)) <= min(50, len(genes) / 5)
+    if dates := [name for name in genes if DATE.fullmatch(name) or (are_numbers_rare and DAY_NUMBER.fullmatch(name))]:
         message = f"A spreadsheet has turned {counted(len(dates), 'gene name')} into dates: {quoted(dates)}."
         remedy = "MARC1 and MARCH1 both become 1-Mar, so GEMS can't undo it. Use a copy that Excel has never saved."
         yield Problem("genes-as-dates", "warning", message, remedy)
     # A few phrases among many ids are likely to be clinical measurements, which can give the class away.
     phrases = list(filter(re.compile(r"[^\W\d] [^\W\d]|[(\[]").search, genes))
-    if 0 < len(phrases) <= min(20, len(genes) / 5):
+    if 0 < len(phrases) <= min(MAX_ODD_GENES, len(genes) / 5):
         message = f"Taken as genes, though their names are unlike the others': {quoted(phrases)}."
         yield Problem("unlike-genes", "warning", message, "If they are not genes, set them aside.", _aside(phrases))
+
+
+def _check_ends_for_clinical_values(table: pd.DataFrame) -> Iterator[Problem]:
+    """Survival times and codes are pasted before or after the genes, and are whole numbers where those aren't."""
+    values, reach = table.to_numpy(), min(MAX_ODD_GENES, table.shape[1] // 5)
+    some = values[:, :: 1 + values.shape[1] // 200]
+    some = some[np.isfinite(some) & (some != 0)]
+    if len(values) < 2 * SMALL_CLASS or not some.size or np.mean(some == np.floor(some)) > 0.2:
+        return
+    odd = []
+    for places in (np.arange(reach), -1 - np.arange(reach)):
+        end = values[:, places]
+        is_whole = np.logical_and.accumulate(~(end > np.floor(end)).any(axis=0))
+        # A gene that is nearly always at zero or at a floor is whole too.
+        varies = np.count_nonzero(end > np.fmin.reduce(end), axis=0) >= max(3, len(end) / 10)
+        odd += table.columns[places[is_whole & varies]].tolist()
+    if odd:
+        message = f"Taken as genes, though unlike the others they hold only whole numbers: {quoted(odd)}."
+        remedy = (
+            "A clinical measurement among the genes can give the class away. If they are not genes, set them aside."
+        )
+        yield Problem("whole-number-genes", "warning", message, remedy, _aside(odd))
 
 
 def _check_genes_for_the_class(table: pd.DataFrame, labels: "pd.Series[str]") -> Iterator[Problem]:

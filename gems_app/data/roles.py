@@ -51,7 +51,7 @@ def class_candidates(annotations: pd.DataFrame) -> list[str]:
         sizes = sizes_of(column)
         if 2 <= len(sizes) <= min(MAX_CLASSES, max(2, column.count() * 2 // 3)) and not is_continuous(sizes):
             has_class_word = not CLASS_HEADINGS.isdisjoint(re.findall(r"[^\W_]+", str(name).casefold()))
-            likeliness[str(name)] = (has_class_word, 2 * column.count() > len(column), len(sizes) <= MANY_CLASSES)
+            likeliness[str(name)] = (len(sizes) <= MANY_CLASSES, has_class_word, 2 * column.count() > len(column))
     return sorted(likeliness, key=likeliness.__getitem__, reverse=True)
 
 
@@ -60,7 +60,11 @@ def is_continuous(sizes: dict[str, int]) -> bool:
     if len(sizes) <= MANY_CLASSES or not all(map(looks_numeric, sizes)):
         return False
     numbers = {name.removesuffix(".0").lstrip("-0") for name in sizes} - {""}
-    return not all(map(str.isdecimal, numbers)) or ("1" not in numbers and median(sizes.values()) < 5)
+    if not all(map(str.isdecimal, numbers)):
+        return True
+    count_up = "1" in numbers and max(map(float, numbers)) <= 1.5 * len(numbers)
+    # In a large study ages repeat, but the youngest and the oldest stay rare.
+    return not count_up and (median(sizes.values()) < 5 or min(sizes.values()) == 1)
 
 
 def obvious_class_column(annotations: pd.DataFrame) -> str | None:

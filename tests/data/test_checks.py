@@ -36,6 +36,11 @@ def test_a_class_of_one_is_an_error_that_its_answer_settles():
         ((5,) * 201, [f"c{number}" for number in range(201)], "too-many-classes"),
         ((6, 6), ["Tumor", "tumor"], "similar-labels"),
         ((6, 6), ["ER pos", "ERpos"], "similar-labels"),
+        ((6, 6), ["1", "1.0"], "similar-labels"),
+        ((6, 6), ["Basal-like", "basal like."], "similar-labels"),
+        ((6, 6, 6), ["ER+", "ER-", "Not Reported"], "placeholder-class"),
+        ((1, *(8,) * 11), [str(age) for age in range(50, 62)], "continuous-outcome"),
+        ((3,) * 12, [str(month**2) for month in range(12)], "continuous-outcome"),
         ((6, 4), "AB", "small-class"),
         ((5000, 5001), "AB", "too-many-samples"),
     ],
@@ -112,3 +117,19 @@ def test_a_gene_name_turned_into_a_date(name):
     names = {"g0": name, "g1": "SEPT2", "g2": "MARCH1", "g3": "DEC1", "g4": "OCT-4"}
     problem = only_problem(replace(data, expression=data.expression.rename(columns=names)))
     assert (problem.code, f'1 gene name into dates: "{name}"' in problem.message) == ("genes-as-dates", True)
+
+
+def test_whole_numbers_at_either_end_of_fractional_genes_are_offered():
+    values, labels = simulate()
+    values[:, 0], values[:, 1], values[:, -1] = 0, np.arange(len(values)) % 2, np.arange(len(values)) * 30
+    data = dataset(values, labels)
+    assert only_problem(data).answers[0].value == tuple(data.expression.columns[[1, -1]])
+    assert check(dataset(np.round(100 * values), labels)) == []
+
+
+def test_dates_that_became_day_numbers_are_noticed_among_symbols_only():
+    data = dataset(*simulate())
+    symbols = data.expression.rename(columns={"g3": "44256"})
+    assert only_problem(replace(data, expression=symbols)).code == "genes-as-dates"
+    numbers = symbols.rename(columns=lambda name: name.removeprefix("g"))
+    assert check(replace(data, expression=numbers)) == []

@@ -1,5 +1,6 @@
 """Telling a file's format by its content, and handing it to its reader."""
 
+import re
 from pathlib import Path
 
 from gems_app.data import arff, excel, gct, geo, h5ad, mat, orange, res
@@ -21,14 +22,23 @@ TEXT_FORMATS = (
     (orange.is_orange, orange.parse_orange),
 )
 BINARY_FORMATS = {mat.SIGNATURE: mat.parse_mat, h5ad.SIGNATURE: h5ad.parse_h5ad}
+SAVE = "Save the table as CSV, tab-delimited text or an Excel workbook."
+UNPACK = "Unpack it, and choose the table inside."
 OTHER_FORMATS = {
-    b"%PDF": "a PDF document",
-    b"PAR1": "a Parquet file",
-    b"RDX": "an R workspace",
-    b"X\n\0\0": "an R object",
-    b"BZh9": "a bzip2 archive",
-    b"\xfd7zXZ": "an xz archive",
-    b"7z\xbc\xaf": "a 7-Zip archive",
+    rb"%PDF": ("a PDF document", SAVE),
+    rb"PAR1": ("a Parquet file", SAVE),
+    rb"RDX": ("an R workspace", SAVE),
+    rb"X\n\0\0": ("an R object", SAVE),
+    rb"%%MatrixMarket": ("a Matrix Market file", SAVE),
+    rb"(?i)\W*<(?:!doctype html|html|table|\?xml)": (
+        "a web page or an XML document",
+        f"If it is a download, check that it worked. {SAVE}",
+    ),
+    rb"BZh9": ("a bzip2 archive", UNPACK),
+    rb"\xfd7zXZ": ("an xz archive", UNPACK),
+    rb"7z\xbc\xaf": ("a 7-Zip archive", UNPACK),
+    rb"(?s).{257}ustar[\0 ]": ("a tar archive", UNPACK),
+    rb"\x1f\x8b": ("a file that was gzipped twice", UNPACK),
 }
 
 
@@ -39,10 +49,9 @@ def open_file(path: Path, stop: StopFlag) -> TextFile | Workbook | Parsed:
     for mark, parse in BINARY_FORMATS.items():
         if start.startswith(mark):
             return parse(path)
-    for mark, kind in OTHER_FORMATS.items():
-        if start.startswith(mark):
-            message = f'"{path.name}" is {kind}, which GEMS can\'t read.'
-            raise refusal("unknown-format", message, "Save the table as CSV, tab-delimited text or an Excel workbook.")
+    for mark, (kind, remedy) in OTHER_FORMATS.items():
+        if re.match(mark, start):
+            raise refusal("unknown-format", f'"{path.name}" is {kind}, which GEMS can\'t read.', remedy)
     return TextFile.open(path, stop)
 
 

@@ -16,6 +16,7 @@ from gems_app.progress import StopFlag
 
 GZIP_SIGNATURE = b"\x1f\x8b"
 BLOCK_BYTES = 1 << 18
+SIGNATURE_BYTES = 512  # a tar archive names itself late
 
 
 def damaged(name: str, kind: str) -> GemsError:
@@ -51,7 +52,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 def signature(path: Path) -> bytes:
     with open_bytes(path) as stream:
-        return stream.read(8)
+        return stream.read(SIGNATURE_BYTES)
 
 
 class Survey(NamedTuple):

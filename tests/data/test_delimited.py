@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import tarfile
 
 import numpy as np
 import pytest
@@ -180,6 +181,10 @@ def test_a_comma_that_could_mark_thousands_is_asked_about(tmp_path):
         ("\n \n", "empty-file", "empty"),
         (b"\x00\x01\x02\x03binary", "not-text", "not text"),
         (b"PK\x03\x04...", "damaged-file", "Excel"),
+        (gzip.compress(tarfile.TarInfo("m.tsv").tobuf()), "unknown-format", "tar archive"),
+        (gzip.compress(gzip.compress(CLEAN.encode())), "unknown-format", "twice"),
+        ("\n<!DOCTYPE html>\n<p>Sign in</p>\n", "unknown-format", "web page"),
+        ("%%MatrixMarket matrix coordinate\n2 2 1\n1 1 5\n", "unknown-format", "Matrix Market"),
         (b"%PDF-1.7", "unknown-format", "PDF"),
         (gzip.compress(b"X\n\0\0\0\3"), "unknown-format", "R object"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged-file", "gzip"),

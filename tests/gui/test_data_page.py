@@ -146,3 +146,16 @@ def test_reading_is_off_the_gui_thread_and_can_be_cancelled(user, matrix, monkey
     may_go_on.set()
     assert "Choose an expression matrix" in user.reads()
     assert user.workspace.data is None
+
+
+def test_a_clinical_sheet_that_outweighs_its_matrix_can_be_swapped(user, tmp_path):
+    data = dataset(*simulate((9, 9)))
+    data.expression.to_csv(values := tmp_path / "values.csv")
+    data.annotations.assign(notes="text " * 2000).to_csv(labels := tmp_path / "labels.csv")
+    user.go_to(Step.DATA)
+    drop(user, values, labels)
+    user.click(user.page.swap)
+    user.wait_for_reading()
+    assert (user.page.matrix.path, user.page.labels.path) == (values, labels)
+    assert user.window.next.isEnabled()
+    assert not user.page.swap.isVisible()

@@ -75,7 +75,8 @@ class DataPage(Page):
         self._activity = frame(row(label("Reading…", wrap=False), QProgressBar(maximum=0), self.cancel))
         self._activity.hide()
         self._orientation = label(role="hint")
-        status = row(self.summary, self._orientation, self._activity, spacing=24)
+        self.swap = button("Swap the two files", self._swap_files)
+        status = row(self.summary, self._orientation, self._activity, self.swap, spacing=24)
         status.setStretch(1, 1)
         status.setStretch(2, 1)
         self._status = frame(status)
@@ -165,6 +166,13 @@ class DataPage(Page):
         self.labels.set_path(labels[0] if labels else None)
         self._start_afresh()
 
+    def _swap_files(self) -> None:
+        """A small panel of genes can be a smaller file than its clinical sheet."""
+        matrix, labels = self.labels.path, self.matrix.path
+        self.matrix.set_path(matrix)
+        self.labels.set_path(labels)
+        self._start_afresh()
+
     @Slot()
     def _start_afresh(self) -> None:
         if self.labels.path == example.LABELS and self.matrix.path != example.MATRIX:
@@ -231,6 +239,7 @@ class DataPage(Page):
             self._is_first_showing = False
             self.tabs.setCurrentWidget(self.classes if data.class_column else self.samples)
         self.tabs.setVisible(data is not None)
+        self.swap.setVisible(bool(self.matrix.path and self.labels.path) and not (data and data.class_column))
         # After a refusal, the problem comes first.
         self._details.setDirection(QBoxLayout.Direction.LeftToRight if data else QBoxLayout.Direction.RightToLeft)
         self._details.setStretch(1, 7 if data else 13)

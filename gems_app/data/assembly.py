@@ -1,6 +1,6 @@
 """Putting a matrix and its labels together, with the roles and the changes that the user asked for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -9,11 +9,12 @@ from gems_app.data.dataset import Dataset
 from gems_app.data.derived import derived_columns
 from gems_app.data.labels import Joined, LabelFile
 from gems_app.data.layout import refuse_emptiness
-from gems_app.data.matrix import Matrix
+from gems_app.data.matrix import Column, Matrix
 from gems_app.data.names import find_name, heading, match_names, sample_key
+from gems_app.data.numbers import looks_numeric
 from gems_app.data.options import ROLES, ReadOptions
 from gems_app.data.roles import annotation_table, find_column, obvious_class_column
-from gems_app.problems import counted, quoted, refusal
+from gems_app.problems import Answer, Problem, counted, quoted, refusal
 
 
 def assemble(file_name: str, matrix: Matrix, label_file: LabelFile | None, options: ReadOptions) -> Dataset:
@@ -32,7 +33,8 @@ def assemble(file_name: str, matrix: Matrix, label_file: LabelFile | None, optio
 
     columns = [*joined.columns, *matrix.annotations]
     given = annotation_table(columns, matrix.samples)
-    annotations = annotation_table([*columns, *derived_columns(given)], matrix.samples)
+    derived = list(derived_columns(given))
+    annotations = annotation_table([*columns, *derived], matrix.samples)
     roles = {role: find_column(getattr(options, role), role, annotations) for role in ROLES}
     if roles["class_column"] is None:
         # Someone who gives a file of labels means the class to come from it.
@@ -41,6 +43,9 @@ def assemble(file_name: str, matrix: Matrix, label_file: LabelFile | None, optio
         is_declared = not label_file and matrix.class_column in offered.columns
         roles["class_column"] = matrix.class_column if is_declared else obvious_class_column(offered)
     about_classes = [f'Classes are taken from "{roles["class_column"]}".'] if roles["class_column"] else []
+    doubts: list[Problem] = []
+    if joined.is_by_position and roles["class_column"] in given.columns[: len(joined.columns)]:
+        doubts += _contradictions(annotations[roles["class_column"]], derived)
 
     data = Dataset(
         pd.DataFrame(matrix.values, annotations.index, pd.Index(matrix.genes, name="gene"), copy=False),
@@ -50,13 +55,39 @@ def assemble(file_name: str, matrix: Matrix, label_file: LabelFile | None, optio
         roles["batch_column"],
         roles["split_column"],
         reading=(*matrix.reading, *joined.reading, *about_classes),
-        problems=(*matrix.problems, *joined.problems),
+        problems=(*matrix.problems, *doubts, *joined.problems),
         orientation_is_a_guess=matrix.orientation_is_a_guess,
         descriptions=matrix.descriptions,
         unmatched_labels=joined.unmatched,
         choices={**matrix.choices, **joined.choices, "keep": tuple(dict.fromkeys(filter(None, matrix.set_aside)))},
     )
     return _with_classes_changed(_without_samples(data, options.leave_out_samples), options)
+
+
+def _contradictions(labels: "pd.Series[str]", derived: Sequence[Column]) -> Iterator[Problem]:
+    """Samples whose names hold one class while their position gives them another. A number in a name means nothing."""
+    classes = {label.casefold() for label in labels.dropna()}
+    if any(map(looks_numeric, classes)):
+        return
+    for column, parts in derived:
+        if {part.casefold() for part in parts} != classes:
+            continue
+        wrong = [
+            (sample, label)
+            for sample, label, part in zip(labels.index, labels, parts, strict=True)
+            if isinstance(label, str) and label.casefold() != part.casefold()
+        ]
+        if wrong:
+            sample, label = wrong[0]
+            yield Problem(
+                "names-contradict-labels",
+                "warning",
+                f"Paired by position, {counted(len(wrong), 'sample')} got another class than the name suggests: "
+                f'"{sample}" is labelled "{label}".',
+                "The labels may be in another order than the matrix.",
+                (Answer("Take the classes from the names", "class_column", column),),
+            )
+        return
 
 
 def _without_samples(data: Dataset, names: Sequence[str]) -> Dataset:

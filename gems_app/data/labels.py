@@ -32,6 +32,7 @@ class Joined:
     problems: list[Problem] = field(default_factory=list)
     unmatched: tuple[str, ...] = ()
     choices: Choices = field(default_factory=dict)
+    is_by_position: bool = False
 
 
 class LabelFile(Protocol):
@@ -68,7 +69,7 @@ class ClsFile:
     def join(self, matrix: Matrix) -> Joined:
         notice = _by_position(self._name, len(self._labels), matrix, "info")
         labels, meaning = name_labels(self._name, self._class_names, self._labels, self._order, matrix.samples[0])
-        return Joined([("class", labels)], [meaning] if meaning else [], [notice])
+        return Joined([("class", labels)], [meaning] if meaning else [], [notice], is_by_position=True)
 
 
 class LabelSheet:
@@ -122,7 +123,7 @@ class LabelSheet:
             )
         has_header = len(self._rows) != len(samples) or any(heading(cell) in ABOUT_SAMPLES for cell in self._rows[0])
         notice = _by_position(self._name, len(self._rows) - has_header, matrix, "warning")
-        return Joined(self._columns(self._rows[has_header:], has_header), [], [notice])
+        return Joined(self._columns(self._rows[has_header:], has_header), [], [notice], is_by_position=True)
 
     def _doubts(self, column: tuple[str, ...], ids: dict[str, str], *, is_partial: bool) -> Iterator[Problem]:
         if is_partial:

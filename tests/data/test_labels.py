@@ -84,6 +84,24 @@ def test_labels_without_ids_join_by_position_and_say_so(load, header):
     assert codes(data) == {"joined-by-position"}
 
 
+@pytest.mark.parametrize("labels", ["4 2 1\n# ALL AML\n0 0 1 1\n", "diagnosis\nALL\nALL\nAML\nAML\n"])
+def test_labels_by_position_are_checked_against_the_names(load, labels):
+    assert codes(load(labels, matrix="gene,all_1,all_2,aml_3,aml_4\ng,1,2,3,4\n")) == {"joined-by-position"}
+
+    shuffled = "gene,aml_3,all_1,all_2,aml_4\ng,1,2,3,4\n"
+    problem = load(labels, matrix=shuffled).problems[0]
+    assert (problem.code, problem.severity) == ("names-contradict-labels", "warning")
+    assert "2 samples" in problem.message
+    assert '"aml_3" is labelled "ALL"' in problem.message
+    mended = load(labels, matrix=shuffled, class_column=problem.answers[0].value)
+    assert list(mended.labels) == ["aml", "all", "all", "aml"]
+    assert codes(mended) == {"joined-by-position"}
+
+
+def test_numbers_in_names_do_not_contradict_class_codes(load):
+    assert codes(load("class\n1\n1\n2\n2\n", matrix="gene,a_1,b_2,c_1,d_2\ng,1,2,3,4\n")) == {"joined-by-position"}
+
+
 @pytest.mark.parametrize(
     ("sheet", "code", "phrases"),
     [

@@ -1,48 +1,57 @@
-"""Nested accuracy and calibration on the data sets of Statnikov et al. 2004, as a Markdown table.
+"""Nested accuracy and calibration of the recommended plan on real data, as Markdown tables.
 
     uv run python benchmarks/accuracy.py DATA_FOLDER
 
-DATA_FOLDER holds statnikov/*.mat.
+DATA_FOLDER holds statnikov/*.mat, and pochet/NAME.tsv.gz with pochet/NAME.labels.tsv.
 """
 
 import argparse
+import time
 from pathlib import Path
 
-import numpy as np
+import pandas as pd
+from markdown_table import print_table
 
 import gems_app as gems
+from gems_app.data.dataset import Dataset
 
 SEEDS = range(5)
 
 
-def figures(path: Path) -> np.ndarray:
-    data = gems.load(path)
-    by_seed = []
-    for seed in SEEDS:
-        default = gems.run(data, gems.preset(seed=seed)).overall
-        all_genes = gems.run(
-            data, gems.preset("statnikov", classifiers=["svm-ovr", "knn"], genes=["all"], seed=seed)
-        ).by_classifier
-        accuracies = [result.metrics.accuracy for result in (all_genes["svm-ovr"], all_genes["knn"], default)]
-        by_seed.append([*accuracies, default.probabilities.max(axis=1).mean()])
-    return 100 * np.mean(by_seed, axis=0)
+def figures(data: Dataset, seed: int, workers: int | None) -> dict:
+    start = time.process_time()
+    result = gems.run(data, gems.preset(seed=seed), workers).overall
+    seconds = time.process_time() - start
+    svm = gems.run(data, gems.preset("statnikov", classifiers=["svm-ovr"], genes=["all"], seed=seed), workers).overall
+    return {
+        "`recommended`": 100 * result.metrics.accuracy,
+        "Its mean confidence": 100 * result.probabilities.max(axis=1).mean(),
+        "`svm-ovr`, all genes": 100 * svm.metrics.accuracy,
+        "Commonest class": 100 * result.majority_share,
+        "CPU seconds": seconds,
+    }
 
 
-def print_row(name: str, values: np.ndarray) -> None:
-    print(f"| {name} | " + " | ".join(f"{value:.1f}" for value in values) + " |", flush=True)
+def pochet_set(path: Path) -> Dataset:
+    labels = Path(str(path).replace(".tsv.gz", ".labels.tsv"))
+    patients = "patient" if "patient" in pd.read_csv(labels, sep="\t").columns else None
+    return gems.load(path, labels, class_column="class", group_column=patients)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    paths = sorted((parser.parse_args().folder / "statnikov").glob("*.mat"))
-    print("| Set | `svm-ovr`, all genes | `knn`, all genes | `recommended` | Its mean confidence |")
-    print("|---|---|---|---|---|")
-    rows = []
-    for path in paths:
-        rows.append(figures(path))
-        print_row(path.stem, rows[-1])
-    print_row("Mean", np.mean(rows, axis=0))
+    parser.add_argument("--workers", type=int)
+    arguments = parser.parse_args()
+    for pattern, load in (("statnikov/*.mat", gems.load), ("pochet/*.tsv.gz", pochet_set)):
+        rows = {}
+        for path in sorted(arguments.folder.glob(pattern)):
+            data = load(path)
+            by_seed = pd.DataFrame(figures(data, seed, arguments.workers) for seed in SEEDS)
+            rows[path.name.partition(".")[0]] = by_seed.mean()
+        table = pd.DataFrame(rows).T
+        table.loc["Mean"] = table.mean()
+        print_table(pattern, table, "{:.2f}")
 
 
 if __name__ == "__main__":

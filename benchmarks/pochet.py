@@ -23,7 +23,7 @@ from gems_app.engine.plan import Plan
 from gems_app.engine.search import Search
 from gems_app.engine.splits import draw_folds
 from gems_app.engine.sweep import sweep
-from gems_app.methods.preprocessing.sample_wise import sample_wise
+from gems_app.methods.preprocessing.matrices import Matrices
 from gems_app.methods.registry import CLASSIFIERS
 from gems_app.progress import StopFlag
 from gems_app.report.splits import by_split
@@ -107,7 +107,7 @@ def time_against_plain_loop(folder: Path, name: str) -> None:
     with threadpool_limits(limits=1):
         for _ in range(2):  # the first round compiles
             start = time.process_time()
-            matrices = {steps: sample_wise(cohort.values, steps) for steps in plan.preprocessing}
+            matrices = Matrices(cohort.values)
             ours = [sweep(search, matrices, split, cohort.labels[split.training], 2, StopFlag()) for split in splits]
             shared = time.process_time() - start
         start = time.process_time()

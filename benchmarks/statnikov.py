@@ -14,8 +14,8 @@ from markdown_table import print_table
 
 import gems_app as gems
 from gems_app.report.comparison import comparison_table
-from gems_app.report.figures import save_figure
 from gems_app.report.gene_selection import gain_figure, gain_table, gene_count_table
+from gems_app.report.saving import save_figure
 
 SETS = (
     "9_Tumors",

@@ -7,18 +7,23 @@ if TYPE_CHECKING:
     from gems_app.data.load import load
     from gems_app.engine.plan_file import preset
     from gems_app.engine.run import run
+    from gems_app.engine.study_file import load_study, save_study
+    from gems_app.estimator import GemsClassifier
     from gems_app.model.model import load_model
     from gems_app.problems import GemsError
 
-__all__ = ["GemsError", "load", "load_model", "preset", "run"]
+__all__ = ["GemsClassifier", "GemsError", "load", "load_model", "load_study", "preset", "run", "save_study"]
 
 # Imported on first use, so that the window and `gems --help` don't wait for the scientific libraries.
 _HOMES = {
+    "GemsClassifier": "estimator",
     "GemsError": "problems",
     "load": "data.load",
     "load_model": "model.model",
+    "load_study": "engine.study_file",
     "preset": "engine.plan_file",
     "run": "engine.run",
+    "save_study": "engine.study_file",
 }
 
 

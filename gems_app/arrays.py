@@ -1,4 +1,4 @@
-"""Names for the kinds of array that pass between modules. A matrix always has samples in rows."""
+"""The kinds of array that pass between modules, and small tools for them. A matrix always has samples in rows."""
 
 from typing import Any, TypeAlias
 
@@ -10,8 +10,23 @@ Ints: TypeAlias = NDArray[np.intp]
 Bools: TypeAlias = NDArray[np.bool_]
 NamedArrays: TypeAlias = dict[str, NDArray[Any]]
 
+BLOCK_CELLS = 1_000_000
+
 
 def order_ignoring_rounding(values: Floats) -> Ints:
     """Ascending order along the last axis. Values that differ only by rounding error keep their places."""
     mantissas, exponents = np.frexp(values)
     return np.argsort(np.ldexp(mantissas.astype(np.float32).astype(np.float64), exponents), kind="stable")
+
+
+def sample_weights(labels: Ints, balanced: bool) -> Floats:
+    """Their mean is 1. If `balanced`, every class weighs the same in all."""
+    sizes = np.bincount(labels)
+    weights: Floats = len(labels) / np.count_nonzero(sizes) / sizes[labels] if balanced else np.ones(len(labels))
+    return weights
+
+
+def row_blocks(values: Floats) -> list[slice]:
+    """Work on a large matrix goes block by block, so that its temporary arrays stay small."""
+    size = max(1, BLOCK_CELLS // max(values.shape[1], 1))
+    return [slice(start, start + size) for start in range(0, len(values), size)]

@@ -1,6 +1,7 @@
 """Reading and writing files, with the system's failures put in a user's words."""
 
 import os
+import shutil
 import tempfile
 import unicodedata
 import uuid
@@ -11,7 +12,7 @@ from typing import TypeAlias
 
 from bs4.dammit import UnicodeDammit
 
-from gems_app.problems import GemsError, refusal
+from gems_app.problems import GemsError, refusal, size_in_words
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -66,7 +67,16 @@ def replacing(path: Path) -> Iterator[Path]:
             temporary.unlink(missing_ok=True)
 
 
-def make_writable_folder(folder: Path) -> None:
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+
+
+def make_writable_folder(folder: Path, room: int = 0) -> None:
+    """`room` is how many bytes it must have free."""
     with _writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
+        if (free := shutil.disk_usage(folder).free) < room:
+            message = f'The disk that holds "{folder}" has {size_in_words(free)} free.'
+            raise refusal("disk-full", message, f"The results need about {size_in_words(room)}: make room.")

@@ -50,6 +50,10 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def size_in_words(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{float(f'{size / 1e6:.2g}'):g} MB"
+
+
 def quoted(names: Iterable[object], limit: int = 5) -> str:
     """Names for a message: `"a", "b" and 3 more`."""
     texts = [str(name) for name in names]

@@ -1,7 +1,9 @@
 """How long work reports on itself, and learns that it should stop."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from time import thread_time
 
 import numpy as np
 
@@ -28,6 +30,18 @@ class Progress:
     stage: str
     fraction: float | None = None  # None while there is no telling
     seconds_left: float | None = None
+
+
+class Stopwatch:
+    """Adds up this thread's processor time by what it was spent on."""
+
+    def __init__(self) -> None:
+        self.seconds: defaultdict[str, float] = defaultdict(float)
+        self._last = thread_time()
+
+    def lap(self, part: str) -> None:
+        last, self._last = self._last, thread_time()
+        self.seconds[part] += self._last - last
 
 
 class Monitor:

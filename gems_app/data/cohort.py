@@ -1,12 +1,15 @@
 """The samples of a Dataset that have a class, as plain arrays."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from gems_app.arrays import Bools, Floats, Ints
+from gems_app.arrays import Bools, Floats, Ints, row_blocks
 from gems_app.data.dataset import Dataset, averaging_repeats
 
 # Whether each name marks the test set.
@@ -54,3 +57,16 @@ class Cohort:
     @property
     def n_patients(self) -> int:
         return len(np.unique(self.patients))
+
+    @cached_property
+    def checksum(self) -> str:
+        """SHA-256 of all that a study depends on, whatever kind of file it came from."""
+        columns = (self.labels, self.patients, self.batches, self.is_test)
+        about = [self.samples, self.genes, self.classes, *(None if one is None else one.tolist() for one in columns)]
+        digest = hashlib.sha256(json.dumps(about).encode())
+        for rows in row_blocks(self.values):
+            block = self.values[rows]
+            digest.update(
+                np.where(np.isnan(block), np.nan, block + 0.0).astype("<f8").tobytes()
+            )  # one NaN, and one zero
+        return digest.hexdigest()

@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pandas as pd
 
-from gems_app.data.options import Choices
+from gems_app.data.options import Choices, ReadOptions
 from gems_app.problems import Problem
-
-REPEATED_GENES = "mean"  # the name of the rule in `averaging_repeats`, for a model to record
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +30,8 @@ class Dataset:
     descriptions: Mapping[str, str] = field(default_factory=dict, repr=False)  # by gene id; some or all may lack one
     unmatched_labels: tuple[str, ...] = field(default=(), repr=False)  # ids in the label sheet and not in the matrix
     choices: Choices = field(default_factory=dict, repr=False)
+    path: Path | None = field(default=None, repr=False)  # of the matrix; with `options`, it reads the data again
+    options: ReadOptions = field(default=ReadOptions(), repr=False)
 
     @property
     def labels(self) -> "pd.Series[str] | None":

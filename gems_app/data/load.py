@@ -104,6 +104,8 @@ class Reader:
             reading=(*data.reading, *notes.reading),
             problems=(*notes.problems, *data.problems),
             choices={**data.choices, **notes.choices},
+            path=path.absolute(),
+            options=options.with_absolute_paths(),
         )
 
     def _described(self, matrix: Matrix, path: Path, notes: _Notes, stop: StopFlag) -> Matrix:

@@ -81,6 +81,9 @@ class ReadOptions(Value):
         """Without whatever names a column, a class or a sample."""
         return self.checked(self.model_dump(include={"labels", "descriptions", "header_line", "decimal", "samples_in"}))
 
+    def with_absolute_paths(self) -> Self:
+        return self.changed(**{name: value.absolute() for name, value in self if isinstance(value, Path)})
+
     def answered(self, answer: Answer) -> Self:
         earlier = getattr(self, answer.option)
         value = (*earlier, *answer.value) if isinstance(earlier, tuple) else answer.value

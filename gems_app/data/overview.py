@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from gems_app.data.audit import audit
 from gems_app.data.checks import check
 from gems_app.data.dataset import Dataset
 from gems_app.problems import Problem
@@ -18,7 +19,10 @@ class Overview:
     @classmethod
     def of(cls, data: Dataset) -> "Overview":
         samples, genes = data.expression.shape
-        return cls(samples, genes, data.class_sizes, (*data.problems, *check(data)))
+        problems = (*data.problems, *check(data))
+        if all(problem.severity != "error" for problem in problems):
+            problems += tuple(audit(data))
+        return cls(samples, genes, data.class_sizes, problems)
 
     @property
     def errors(self) -> list[Problem]:

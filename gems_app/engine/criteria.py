@@ -12,7 +12,8 @@ from gems_app.stats import metrics
 class Criterion(NamedTuple):
     title: str
     summary: str
-    merits: Callable[[Floats, Ints], Floats]  # from candidates x samples x classes, and the labels
+    # From candidates x samples x classes, and the labels. Without it, merit is the calibrated log likelihood.
+    merits: Callable[[Floats, Ints], Floats] | None
 
 
 def _accuracy(scores: Floats, labels: Ints) -> Floats:
@@ -38,6 +39,11 @@ def _auc(scores: Floats, labels: Ints) -> Floats:
 
 
 CRITERIA = {
+    "blend": Criterion(
+        "the quality of the probabilities",
+        "Averages the candidates that do about equally well, so that a tie or a lucky sample decides nothing.",
+        None,
+    ),
     "accuracy": Criterion("accuracy", "The share of correct calls, as in both papers.", _accuracy),
     "balanced-accuracy": Criterion(
         "balanced accuracy",

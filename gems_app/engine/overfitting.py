@@ -6,7 +6,7 @@ import numpy as np
 
 from gems_app.engine.nested import FoldResult
 from gems_app.methods.classifiers.components import PICKINGS, ComponentSetting
-from gems_app.methods.registry import CLASSIFIERS
+from gems_app.methods.registry import CLASSIFIERS, ENSEMBLE
 from gems_app.problems import Problem
 
 # The paper says "very large" and "much larger". These are shares of the components that were available.
@@ -16,7 +16,7 @@ MANY_MORE = 0.25
 
 def components_chosen(folds: Sequence[FoldResult]) -> list[int]:
     """For each fold; none for a classifier without components."""
-    settings = [fold.recipe.candidates[0].setting for fold in folds if not fold.recipe.combination]
+    settings = [fold.candidates[0].setting for fold in folds if fold.classifier != ENSEMBLE.name]
     return [setting.components for setting in settings if isinstance(setting, ComponentSetting)]
 
 

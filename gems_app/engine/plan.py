@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, PlainValidator, SerializeAsAny, field_validator
+from pydantic import AfterValidator, Field, PlainValidator, SerializeAsAny, field_validator, model_validator
 
 from gems_app.engine.criteria import CRITERIA
 from gems_app.engine.designs import DESIGNS, HOLDOUT_SPLITS, LOO_INNER_FOLDS
@@ -14,9 +14,12 @@ from gems_app.problems import quoted, refusal
 from gems_app.values import Distinct, Value
 
 METHODS = CLASSIFIERS | RANKERS
+PANEL_SIZES = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 MAX_FOLDS = 100
 MAX_REPEATS = 100
 MAX_SEED = 2**31 - 1
+MAX_PERMUTATIONS = 9_999
+AUTO_REPEATS, MANY_PATIENTS = 3, 500  # with so many, the way that the folds fall hardly matters
 
 
 def _known(name: str, kind: str, names: Collection[str]) -> str:
@@ -25,20 +28,24 @@ def _known(name: str, kind: str, names: Collection[str]) -> str:
     return plain
 
 
-def _gene_count(value: object) -> int | Literal["all"]:
-    text = str(value).strip().lower()
-    if text == "all":
-        return "all"
-    if not text.isdecimal() or int(text) < 1:
-        raise ValueError(f'"{value}" is not a number of genes. Give whole numbers from 1 up, or "all".')
-    return int(text)
+def _count_or(word: str, noun: str, most: int | None = None) -> PlainValidator:
+    def checked(value: object) -> int | str:
+        text = str(value).strip().lower()
+        if text != word and not (text.isdecimal() and 1 <= int(text) <= (most or int(text))):
+            extent = f"from 1 to {most}" if most else "from 1 up"
+            raise ValueError(f'"{value}" is not a number of {noun}. Give a whole number {extent}, or "{word}".')
+        return text if text == word else int(text)
+
+    return PlainValidator(checked)
 
 
 ClassifierName = Annotated[str, AfterValidator(lambda name: _known(name, "classifier", CLASSIFIERS))]
 RankerName = Annotated[str, AfterValidator(lambda name: _known(name, "ranker", RANKERS))]
 DesignName = Annotated[str, AfterValidator(lambda name: _known(name, "design", DESIGNS))]
 CriterionName = Annotated[str, AfterValidator(lambda name: _known(name.replace("_", "-"), "criterion", CRITERIA))]
-GeneCount = Annotated[int | Literal["all"], PlainValidator(_gene_count)]
+GeneCount = Annotated[int | Literal["all"], _count_or("all", "genes")]
+PanelSize = Annotated[int | Literal["fewest"], _count_or("fewest", "genes")]
+Repeats = Annotated[int | Literal["auto"], _count_or("auto", "repeats", MAX_REPEATS)]
 
 
 class Plan(Value):
@@ -47,11 +54,14 @@ class Plan(Value):
     classifiers: Distinct[ClassifierName]
     rankers: Distinct[RankerName] = ("bw",)
     genes: Distinct[GeneCount] = ("all",)
+    panel: PanelSize | None = None  # takes the place of `genes`: at most so many, or the fewest that do as well
+    class_weights: bool = False
     design: DesignName = "kfold"
     outer_folds: int = Field(default=10, ge=2, le=MAX_FOLDS)  # of the kfold design
     inner_folds: int | None = Field(default=None, ge=2, le=MAX_FOLDS)  # None leaves these two to the design
-    repeats: int | None = Field(default=None, ge=1, le=MAX_REPEATS)
+    repeats: Repeats | None = None
     criterion: CriterionName = "accuracy"
+    permutations: int = Field(default=0, ge=0, le=MAX_PERMUTATIONS)
     seed: int = Field(default=0, ge=0, le=MAX_SEED)
     preprocessing: Distinct[Preprocessing] = (Preprocessing(),)
     keep_genes: tuple[str, ...] = ()  # empty keeps all
@@ -65,6 +75,12 @@ class Plan(Value):
             return given
         grids = {_known(str(name), "classifier or ranker", METHODS): grid for name, grid in given.items()}
         return {name: kind.grid_type.model_validate(grids.get(name, {})) for name, kind in METHODS.items()}
+
+    @model_validator(mode="after")
+    def _a_panel_is_one_list(self) -> Self:
+        if self.panel and ENSEMBLE.name in self.classifiers:
+            raise ValueError("A small panel can't be an ensemble, whose members each have their own genes.")
+        return self
 
     def with_steps(self, **changes: Any) -> Self:
         """Change steps in every preprocessing of the plan. For a list of options, each is tried."""
@@ -85,6 +101,15 @@ class Plan(Value):
         usual = {"kfold": max(2, self.outer_folds - 1), "holdout": None}.get(self.design, LOO_INNER_FOLDS)
         return self.inner_folds or usual
 
+    def n_repeats(self, n_patients: int) -> int:
+        if isinstance(self.repeats, int):
+            return self.repeats
+        if self.design == "holdout":
+            return HOLDOUT_SPLITS
+        return AUTO_REPEATS if self.repeats and self.design == "kfold" and n_patients < MANY_PATIENTS else 1
+
     @property
-    def n_repeats(self) -> int:
-        return self.repeats or (HOLDOUT_SPLITS if self.design == "holdout" else 1)
+    def gene_counts(self) -> tuple[int | Literal["all"], ...]:
+        if isinstance(self.panel, int):
+            return (*(size for size in PANEL_SIZES if size < self.panel), self.panel)
+        return (*PANEL_SIZES, "all") if self.panel else self.genes

@@ -7,11 +7,13 @@ import pandas as pd
 
 from gems_app.data.cohort import SPLIT_NAMES, split_of
 from gems_app.data.dataset import Dataset
-from gems_app.data.scale import Scale
+from gems_app.engine.designs import DESIGNS
 from gems_app.engine.gene_lists import check_gene_lists
 from gems_app.engine.plan import Plan
+from gems_app.methods.preprocessing.steps import BY_SCALE
 from gems_app.methods.registry import RANKERS
 from gems_app.problems import Problem, counted, quoted
+from gems_app.scale import Scale
 
 FEWEST_TRAINING_PATIENTS = 3
 
@@ -19,7 +21,7 @@ FEWEST_TRAINING_PATIENTS = 3
 def check_plan(plan: Plan, data: Dataset) -> Iterator[Problem]:
     yield from _check_scale(plan, data)
     yield from check_gene_lists(plan, list(data.expression.columns.unique()))
-    if plan.genes == ("all",) and any(RANKERS[name].stops_by_itself for name in plan.rankers):
+    if plan.gene_counts == ("all",) and any(RANKERS[name].stops_by_itself for name in plan.rankers):
         message = "The plan uses all genes, so HITON selects nothing."
         yield Problem("ranker-unused", "warning", message, "Give a number of genes too: the most that it may keep.")
     yield from check_design(plan, data)
@@ -31,8 +33,8 @@ def check_design(plan: Plan, data: Dataset) -> Iterator[Problem]:
         yield Problem("fewer-folds", "info", message)
     for design, column in {"batch": data.batch_column, "holdout": data.split_column}.items():
         if column and plan.design != design:
-            message = f'The {plan.design} design takes no account of column "{column}" in drawing its folds.'
-            yield Problem("column-unused", "warning", message, f"The {design} design does.")
+            message = f'The design "{DESIGNS[plan.design].title}" takes no account of column "{column}".'
+            yield Problem("column-unused", "warning", message, f'"{DESIGNS[design].title}" ({design}) does.')
     if plan.design == "batch" and not data.batch_column:
         message = "Leaving one batch out needs a column that names each sample's batch."
         yield Problem("no-batch", "error", message, "Name that column, or choose another design.")
@@ -43,20 +45,26 @@ def check_design(plan: Plan, data: Dataset) -> Iterator[Problem]:
 
 
 def _check_scale(plan: Plan, data: Dataset) -> Iterator[Problem]:
-    logged = [steps for steps in plan.preprocessing if steps.transform != "none"]
     values, remedy = data.expression.to_numpy(), "If they are logarithms already, use them as they are."
     scale = Scale.of(values)
-    if scale.kind == "counts" and all(
-        steps.transform != "log-cpm" and steps.normalisation == "none" for steps in plan.preprocessing
-    ):
+    settled = [steps.for_scale(scale.kind) for steps in plan.preprocessing]
+    if scale.kind == "counts" and all(not steps.is_per_million and steps.normalisation == "none" for steps in settled):
         message = f"The values look like sequencing counts, and nothing evens out the samples' depths: {scale.reason}."
         yield Problem("counts-not-normalised", "warning", message, "Choose the log-cpm transform.")
-    if logged and scale.kind == "logs":
-        message = f"The plan takes a logarithm of values that look like logarithms already: {scale.reason}."
+    # A transform that follows the scale expects the negative values of older scanners, which are background.
+    asked_for = [steps for steps in plan.preprocessing if steps.transform not in ("none", *BY_SCALE)]
+    if asked_for and scale.kind == "logs":
+        message = f"The plan takes a logarithm or a root of values that look like logarithms already: {scale.reason}."
         yield Problem("second-log", "warning", message, remedy)
-    if any(steps.floor is None for steps in logged) and (negative := np.mean(values < 0)):
-        message = f"{max(negative, 0.001):.1%} of the values are negative, and the logarithm treats them all as zero."
+    if any(steps.floor is None for steps in asked_for) and (negative := np.mean(values < 0)):
+        message = f"{max(negative, 0.001):.1%} of the values are negative, and the transform treats them all as zero."
         yield Problem("negative-values", "warning", message, remedy)
+    if plan.panel and any(steps.reads_every_gene for steps in settled):
+        message = (
+            "The values are prepared against each sample's other genes, so the panel still needs them all measured."
+        )
+        remedy = "For a stand-alone assay, give values that are normalised already."
+        yield Problem("panel-needs-all-genes", "warning", message, remedy)
 
 
 def _samples(data: Dataset, column: str | None) -> pd.DataFrame:

@@ -7,14 +7,14 @@ from typing import Any
 import tomli_w
 
 from gems_app.engine.plan import Plan
-from gems_app.files import decode, reading, replacing
+from gems_app.files import decode, reading, write_text
 from gems_app.problems import quoted, refusal
 from gems_app.resources import resource
 
 FORMAT = 1
 DEFAULT_PRESET = "recommended"
 PRESETS = {
-    "recommended": "A sound choice for most data.",
+    "recommended": "A sound choice for most data. It follows the scale of your values.",
     "quick": "A first look, in seconds: a linear SVM on a few numbers of genes.",
     "statnikov": "The seven classifiers and four gene rankings of Statnikov et al. 2004. Its networks take minutes.",
     "pochet": "The nine methods of Pochet et al. 2004: do curved boundaries or components help here, or overfit?",
@@ -41,9 +41,16 @@ def read_plan(path: Path) -> Plan:
     return Plan.checked(fields)
 
 
-def write_plan(plan: Plan, path: Path) -> None:
+def plan_fields(plan: Plan) -> dict[str, Any]:
+    """In full, so that a later change of defaults leaves a saved plan as it was. Unused grids are left out."""
     fields = plan.model_dump(mode="json", exclude_none=True)
     used = {*plan.classifiers, *plan.learners, *plan.rankers}
-    fields["grids"] = {name: grid for name, grid in fields["grids"].items() if grid and name in used}
-    with replacing(path) as temporary:
-        temporary.write_text(tomli_w.dumps({"format": FORMAT} | fields), encoding="utf-8")
+    return fields | {"grids": {name: grid for name, grid in fields["grids"].items() if grid and name in used}}
+
+
+def plan_text(plan: Plan) -> str:
+    return tomli_w.dumps({"format": FORMAT} | plan_fields(plan))
+
+
+def write_plan(plan: Plan, path: Path) -> None:
+    write_text(path, plan_text(plan))

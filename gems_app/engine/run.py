@@ -1,73 +1,145 @@
 """The one function that the wizard, the command line and the Python API all call."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
+
+from gems_app.compiling import on_compiling
 from gems_app.data.cohort import Cohort
 from gems_app.data.dataset import Dataset
 from gems_app.data.overview import Overview
-from gems_app.engine.nested import cross_validate
+from gems_app.engine.checkpoints import Checkpoints
+from gems_app.engine.final import final_model, fit_committee
+from gems_app.engine.gene_record import GeneRecord
+from gems_app.engine.nested import FoldResult, cross_validate
 from gems_app.engine.overfitting import signs_of_overfitting
+from gems_app.engine.permutation import shuffled
 from gems_app.engine.plan import Plan
-from gems_app.engine.plan_checks import check_plan
 from gems_app.engine.plan_file import preset
+from gems_app.engine.preflight import Preflight
+from gems_app.engine.shared_sweeps import Sweeper
 from gems_app.engine.splits import draw_folds
-from gems_app.engine.study import HeldOut, Study
-from gems_app.engine.workers import result_of, threads
-from gems_app.model.model import Model
-from gems_app.model.model_file import Estimate
-from gems_app.model.predictor import fit_predictor
-from gems_app.problems import Problem, counted, refuse_errors
+from gems_app.engine.study import HeldOut, Origin, Roster, Study
+from gems_app.engine.workers import Workers, threads
+from gems_app.files import PathLike, make_writable_folder
+from gems_app.methods.preprocessing.matrices import Matrices
+from gems_app.problems import Problem, counted, refusal
 from gems_app.progress import Monitor, Progress
+from gems_app.stats.selection_bias import cross_checks
+
+COMPILING = Progress("Compiling the solvers. This happens only on first use, and takes under a minute")
 
 
 def run(
-    data: Dataset, plan: Plan | None = None, workers: int | None = None, *, monitor: Monitor | None = None
+    data: Dataset,
+    plan: Plan | None = None,
+    workers: int | None = None,
+    *,
+    scheduler: str | None = None,
+    checkpoints: PathLike | None = None,
+    monitor: Monitor | None = None,
 ) -> Study:
     """Estimate how well `plan` does on `data` by nested cross-validation, and build the final model.
 
-    The number of `workers` (by default one for each processor, up to 8) never changes the result.
+    The number of `workers` (by default one for each processor, up to 8) never changes the result. With the address
+    of a Dask `scheduler`, the data is sent to that cluster and the work is done there. Finished work is kept in the
+    folder `checkpoints`, from which the same data and plan resume.
     """
-    plan, monitor = plan or preset(), monitor or Monitor()
+    monitor = monitor or Monitor()
     monitor.report(Progress("Checking the data"))
-    overview = Overview.of(data)
-    refuse_errors(overview.problems)
-    mismatches = tuple(check_plan(plan, data))
-    refuse_errors(mismatches)
-    cohort = Cohort.of(data)
+    checked = Preflight.of(data, Overview.of(data), plan or preset(), 1 if scheduler else workers)
+    return run_checked(checked, scheduler, checkpoints, monitor)
 
-    monitor.report(Progress("Starting. The very first run also compiles the solvers, which takes a few seconds"))
-    folds = draw_folds(plan, cohort)
-    with threads(workers, monitor.stop) as executor:
-        nested = cross_validate(cohort, plan, folds, executor, monitor)
+
+def run_checked(checked: Preflight, scheduler: str | None, checkpoints: PathLike | None, monitor: Monitor) -> Study:
+    data, cohort, plan, workers = checked.data, checked.cohort, checked.forecast.plan, checked.workers
+    saved = Checkpoints(Path(checkpoints), cohort.checksum, plan) if checkpoints else None
+    if saved:
+        make_writable_folder(saved.folder, checked.forecast.disk)
+
+    monitor.report(Progress("Starting"))
+    matrices = Matrices(cohort.values)
+    with on_compiling(lambda: monitor.report(COMPILING)), _workers(workers, scheduler, monitor) as pool:
+        sweeper = Sweeper(matrices, pool, monitor, saved, rounds=1 + plan.permutations)
+        nested = cross_validate(cohort, plan, draw_folds(plan, cohort), sweeper)
+        by_chance = [_accuracy(shuffled(cohort, plan.seed, turn), plan, sweeper) for turn in range(plan.permutations)]
+    with threads(workers, monitor.stop) as pool:
         monitor.report(Progress("Fitting the final model on all samples", 1.0))
-        fittings = [
-            executor.submit(fit_predictor, candidate, nested.conditions, cohort, monitor.stop)
-            for candidate in nested.final.candidates
-        ]
-        members, unconverged = zip(*(result_of(fitting, monitor.stop) for fitting in fittings), strict=True)
+        committee, unconverged = fit_committee(nested.final, cohort, matrices, pool)
+        del sweeper, matrices  # frees the transformed copies
+        roster = _roster(cohort)
+        overall = HeldOut.pooled(nested.overall, roster)
+        model = final_model(committee, cohort, overall, plan.design)
 
-    overall = HeldOut.pooled(nested.overall, cohort)
-    estimate = Estimate(
-        samples=len(cohort.samples), metrics=overall.metrics, accuracy_interval=overall.accuracy_interval
-    )
-    by_classifier = {name: HeldOut.pooled(results, cohort) for name, results in nested.by_classifier.items()}
     problems = (
-        *overview.problems,
-        *mismatches,
+        *checked.problems,
         *signs_of_overfitting(nested.by_classifier),
-        *_convergence(nested.unconverged + sum(unconverged)),
+        *_harder_test_set(nested.overall, roster, has_own_split=plan.design == "holdout" and bool(data.split_column)),
+        *_convergence(nested.unconverged + unconverged),
     )
+    final, stability = nested.final, nested.times_chosen / len(nested.overall)
     return Study(
         plan,
-        cohort.samples,
-        replace(overview, samples=len(cohort.samples), problems=problems),
+        _origin(data),
+        roster,
+        replace(checked.overview, samples=len(cohort.samples), problems=problems),
         overall,
-        by_classifier,
+        {name: HeldOut.pooled(results, roster) for name, results in nested.by_classifier.items()},
         nested.by_scope,
-        len(nested.conditions.eligible),
-        Model(cohort.classes, nested.final, members, estimate),
+        GeneRecord.of(cohort, model.card.scale, len(final.search.conditions.eligible), stability),
+        cross_checks(final.scores.argmax(axis=2) == final.labels, final.patients),
+        np.array(by_chance, dtype=np.float64),
+        model,
     )
+
+
+def _workers(count: int, scheduler: str | None, monitor: Monitor) -> AbstractContextManager[Workers]:
+    if not scheduler:
+        return threads(count, monitor.stop)
+    try:
+        from gems_app.engine.cluster import cluster
+    except ModuleNotFoundError:
+        message = "Running on a cluster needs Dask, which this copy of GEMS lacks."
+        raise refusal("no-cluster-support", message, 'Install GEMS with its "cluster" extra.') from None
+    return cluster(scheduler, monitor)
+
+
+def _roster(cohort: Cohort) -> Roster:
+    return Roster(cohort.classes, cohort.positive_class, cohort.samples, cohort.labels, cohort.patients)
+
+
+def _accuracy(cohort: Cohort, plan: Plan, sweeper: Sweeper) -> float:
+    nested = cross_validate(cohort, plan, draw_folds(plan, cohort), sweeper)
+    return HeldOut.pooled(nested.overall, _roster(cohort)).metrics.accuracy
+
+
+def _origin(data: Dataset) -> Origin:
+    assert data.labels is not None
+    return Origin(
+        path=data.path,
+        options=data.options,
+        reading=data.reading,
+        group_column=data.group_column,
+        batch_column=data.batch_column,
+        split_column=data.split_column,
+        unused_samples=tuple(data.labels.index[data.labels.isna().to_numpy()]),
+    )
+
+
+def _harder_test_set(folds: list[FoldResult], roster: Roster, has_own_split: bool) -> Iterator[Problem]:
+    if has_own_split and len(folds) > 1:
+        own, reshuffled = HeldOut.pooled(folds[:1], roster), HeldOut.pooled(folds[1:], roster).metrics.accuracy
+        if own.accuracy_interval[1] < reshuffled:
+            yield Problem(
+                "test-set-differs",
+                "warning",
+                f"Your own test set scores {own.metrics.accuracy:.0%}, and its reshuffles {reshuffled:.0%}. "
+                "Its samples probably differ from the training samples in kind, and reshuffling hides that.",
+                "For patients from elsewhere, go by your own test set. Normalising each sample may close the gap.",
+            )
 
 
 def _convergence(unconverged: int) -> Iterator[Problem]:

@@ -36,16 +36,18 @@ class Search:
     @classmethod
     def of(cls, plan: Plan, genes: Sequence[str], n_training: int) -> "Search":
         eligible = eligible_genes(plan, genes)
-        counts = sorted({min(count, len(eligible)) for count in plan.genes if isinstance(count, int)}, reverse=True)
+        wanted = plan.gene_counts
+        counts = sorted({min(count, len(eligible)) for count in wanted if isinstance(count, int)}, reverse=True)
         # On a tie, more genes win: a short list that merely kept up is the likelier to have been lucky.
-        subsets: list[TopGenes | None] = [None] if "all" in plan.genes else []
+        subsets: list[TopGenes | None] = [None] if "all" in wanted else []
         for count in counts:
             for name in plan.rankers:
                 is_everything = count == len(eligible) and not RANKERS[name].stops_by_itself
                 subsets.append(None if is_everything else TopGenes(ranker=name, count=count))
         subsets = sorted(dict.fromkeys(subsets), key=lambda subset: subset is not None)
         settings = {name: LEARNERS[name].settings(plan.grids[name], n_training) for name in plan.learners}
-        conditions = Conditions(eligible, {name: plan.grids[name] for name in plan.rankers}, plan.seed)
+        ranker_options = {name: plan.grids[name] for name in plan.rankers}
+        conditions = Conditions(eligible, ranker_options, plan.seed, plan.class_weights)
         return cls(plan.preprocessing, tuple(subsets), settings, conditions)
 
     @cached_property
@@ -61,6 +63,11 @@ class Search:
     @cached_property
     def numbers(self) -> dict[Candidate, int]:
         return {candidate: number for number, candidate in enumerate(self.candidates)}
+
+    @cached_property
+    def gene_counts(self) -> Ints:
+        everything = len(self.conditions.eligible)
+        return np.array([candidate.subset.count if candidate.subset else everything for candidate in self.candidates])
 
     @cached_property
     def ranges(self) -> dict[str, slice]:
@@ -80,9 +87,9 @@ class Search:
                 numbers[Scope(candidate.classifier, "selected")].append(number)
         return {scope: np.array(group) for scope, group in numbers.items()}
 
-    def block(self, classifier: str, preprocessing: Preprocessing, subset: TopGenes | None) -> slice:
+    def block(self, classifier: str, preprocessing: int, subset: TopGenes | None) -> slice:
         """Where the candidates are that differ only in their setting."""
         size = len(self.settings[classifier])
-        number = self.preprocessing.index(preprocessing) * len(self.subsets) + self.subsets.index(subset)
+        number = preprocessing * len(self.subsets) + self.subsets.index(subset)
         start = self.ranges[classifier].start + number * size
         return slice(start, start + size)

@@ -1,7 +1,9 @@
 """Which rows train and which are held out, at both levels of each design."""
 
+import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +18,12 @@ TRAINING_SHARE = 2 / 3
 class Split:
     training: Ints  # row numbers, ascending
     held_out: Ints
+    is_outer: bool = False
+
+    @cached_property
+    def key(self) -> bytes:
+        """The same for splits that train on the same rows."""
+        return hashlib.sha256(self.training.tobytes()).digest()
 
 
 @dataclass(frozen=True)
@@ -44,11 +52,12 @@ def draw_folds(plan: Plan, cohort: Cohort) -> Folds:
         return _splits(rows, deal(cohort.labels[rows], cohort.patients[rows], plan.n_inner or len(rows), generator))
 
     everyone, outer = np.arange(len(cohort.labels)), []
-    for repeat in range(plan.n_repeats):
+    n_repeats = plan.n_repeats(cohort.n_patients)
+    for repeat in range(n_repeats):
         generator = np.random.default_rng([plan.seed, repeat])
         if plan.design == "holdout":
             is_test = _test_rows(cohort, generator, reshuffle=repeat > 0)
-            split = Split(everyone[~is_test], everyone[is_test])
+            split = Split(everyone[~is_test], everyone[is_test], is_outer=True)
             outer.append(OuterFold(repeat, 0, split, inner(split.training, repeat, 1)))
             continue
         if plan.design == "kfold":
@@ -60,8 +69,8 @@ def draw_folds(plan: Plan, cohort: Cohort) -> Folds:
         for fold, split in enumerate(_splits(everyone, folds)):
             rows = split.training
             inner_splits = _splits(rows, folds[rows]) if shares_folds else inner(rows, repeat, fold + 1)
-            outer.append(OuterFold(repeat, fold, split, inner_splits))
-    final = tuple(fold.split for fold in outer) if plan.design == "kfold" else inner(everyone, plan.n_repeats)
+            outer.append(OuterFold(repeat, fold, replace(split, is_outer=True), inner_splits))
+    final = tuple(fold.split for fold in outer) if plan.design == "kfold" else inner(everyone, n_repeats)
     return Folds(tuple(outer), final)
 
 
@@ -91,7 +100,7 @@ def _test_rows(cohort: Cohort, generator: np.random.Generator, reshuffle: bool) 
     else:
         for alike in _alike(holdings > 0):
             alike = alike[np.lexsort(holdings[alike].T)]
-            n_test = len(alike) - max(1, int(len(alike) * TRAINING_SHARE + 1e-9))
+            n_test = len(alike) - max(1, round(len(alike) * TRAINING_SHARE))
             # Evenly spaced, so that the test set gets its share of patients with many samples.
             is_test[alike[((np.arange(n_test) + 0.5) * len(alike) / max(n_test, 1)).astype(np.intp)]] = True
     if reshuffle or cohort.is_test is None:

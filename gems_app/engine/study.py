@@ -3,50 +3,67 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 
 from gems_app.arrays import Floats, Ints
-from gems_app.data.cohort import Cohort
+from gems_app.data.options import ReadOptions
 from gems_app.data.overview import Overview
+from gems_app.engine.gene_record import GeneRecord
 from gems_app.engine.nested import FoldResult
 from gems_app.engine.plan import Plan
 from gems_app.engine.search import Scope
 from gems_app.model.model import Model
 from gems_app.stats.comparison import Calls
-from gems_app.stats.intervals import wilson_interval
-from gems_app.stats.metrics import Metrics, Roc, confusion_matrix, measure, roc_curves
+from gems_app.stats.evaluation import Evaluation
+from gems_app.stats.metrics import Metrics, measure
+from gems_app.stats.selection_bias import CrossChecks
+from gems_app.values import Value
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
+class Roster:
+    """Who was studied."""
+
+    classes: tuple[str, ...]
+    positive_class: str | None
+    samples: tuple[str, ...]
+    labels: Ints
+    patients: Ints
+
+
+class Origin(Value):
+    """Where the data came from, and what was done in reading it."""
+
+    path: Path | None
+    options: ReadOptions
+    reading: tuple[str, ...]
+    group_column: str | None
+    batch_column: str | None
+    split_column: str | None
+    unused_samples: tuple[str, ...]  # left out, or without a class
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut(Evaluation):
     """The pooled outer-fold predictions of one procedure: a row for each sample in each repeat."""
 
     folds: tuple[FoldResult, ...]
-    rows: Ints
-    actual: Ints
-    patients: Ints
-    probabilities: Floats
+
+    # Folds share training samples, so their errors go together. benchmarks/honesty.py shows what this is worth.
+    design_effect: ClassVar[float] = 1.0
 
     @classmethod
-    def pooled(cls, folds: Sequence[FoldResult], cohort: Cohort) -> "HeldOut":
-        rows = np.concatenate([fold.rows for fold in folds])
-        probabilities = np.concatenate([fold.probabilities for fold in folds])
-        return cls(tuple(folds), rows, cohort.labels[rows], cohort.patients[rows], probabilities)
-
-    @property
-    def predicted(self) -> Ints:
-        calls: Ints = self.probabilities.argmax(axis=1)
-        return calls
+    def pooled(cls, folds: Sequence[FoldResult], who: Roster) -> "HeldOut":
+        rows, shares = (np.concatenate([getattr(fold, name) for fold in folds]) for name in ("rows", "probabilities"))
+        labels, patients = who.labels[rows], who.patients[rows]
+        return cls(who.classes, who.positive_class, who.samples, rows, labels, patients, shares, tuple(folds))
 
     @property
     def repeats(self) -> Ints:
         return np.repeat([fold.repeat for fold in self.folds], [len(fold.rows) for fold in self.folds])
-
-    @property
-    def n_patients(self) -> int:
-        return len(np.unique(self.patients))
 
     @cached_property
     def metrics_by_fold(self) -> list[Metrics]:
@@ -54,42 +71,39 @@ class HeldOut:
         actual = np.split(self.actual, ends[:-1])
         return [measure(labels, fold.probabilities) for labels, fold in zip(actual, self.folds, strict=True)]
 
-    @cached_property
-    def metrics(self) -> Metrics:
-        return measure(self.actual, self.probabilities)
-
-    @property
-    def accuracy_interval(self) -> tuple[float, float]:
-        return wilson_interval(self.metrics.accuracy, self.n_patients)
-
-    @property
-    def confusion(self) -> Ints:
-        return confusion_matrix(self.actual, self.predicted, self.probabilities.shape[1])
-
-    @property
-    def roc_curves(self) -> dict[int, Roc]:
-        return roc_curves(self.actual, self.probabilities)
-
 
 @dataclass(frozen=True, eq=False)
 class Study:
     plan: Plan = field(repr=False)
-    samples: tuple[str, ...] = field(repr=False)
+    origin: Origin = field(repr=False)
+    roster: Roster = field(repr=False)
     overview: Overview
     overall: HeldOut = field(repr=False)  # the inner loop chose everything, the classifier included
     by_classifier: dict[str, HeldOut] = field(repr=False)
     by_scope: dict[Scope, Ints] = field(repr=False)  # calls, in the order of `overall`
-    n_eligible_genes: int = field(repr=False)
-    model: Model
+    genes: GeneRecord = field(repr=False)
+    cross_checks: CrossChecks = field(repr=False)
+    shuffled_accuracies: Floats = field(repr=False)  # of the whole procedure, for each permutation of the labels
+    model: Model = field(repr=False)
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return tuple(self.overview.classes)
+        return self.roster.classes
 
     @property
-    def majority_share(self) -> float:
-        """The accuracy of always guessing the commonest class."""
-        return float(np.bincount(self.overall.actual).max() / len(self.overall.actual))
+    def n_repeats(self) -> int:
+        return self.overall.folds[-1].repeat + 1
+
+    @cached_property
+    def own_split(self) -> HeldOut | None:
+        """The result on the user's own test set, which comes before its reshuffles."""
+        has_one = self.plan.design == "holdout" and self.origin.split_column
+        return HeldOut.pooled(self.overall.folds[:1], self.roster) if has_one else None
+
+    @property
+    def permutation_p(self) -> float | None:
+        as_good = (self.shuffled_accuracies >= self.overall.metrics.accuracy - 1e-12).sum()
+        return float(1 + as_good) / (1 + len(self.shuffled_accuracies)) if len(self.shuffled_accuracies) else None
 
     def calls(self, by_method: dict[str, Ints] | None = None) -> Calls:
         """Ready to be compared: each classifier's calls, or others in the same order."""
@@ -99,7 +113,10 @@ class Study:
     def summary(self) -> dict[str, Any]:
         return {
             **self.overview.summary(),
-            **dict(self.overall.metrics),
-            "accuracy_interval": list(self.overall.accuracy_interval),
+            **self.overall.summary(),
+            "best_unnested_accuracy": self.cross_checks.best_unnested,
+            "bbc_accuracy": self.cross_checks.bbc,
+            "permutation_p": self.permutation_p,
+            "own_split_accuracy": self.own_split.metrics.accuracy if self.own_split else None,
             "by_classifier": {name: dict(result.metrics) for name, result in self.by_classifier.items()},
         }

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gems_app.data.dataset import Dataset
-from gems_app.data.scale import Kind, Scale
+from gems_app.scale import Kind, Scale
 
 STEPS: dict[Kind, dict[str, Any]] = {
     "counts": {"transform": "log-cpm", "drop_least_expressed": 25},

@@ -1,74 +1,107 @@
 """The unit of work: fit every candidate on some training rows, and score it on some held-out rows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
 from gems_app.arrays import Floats, Ints
 from gems_app.engine.search import Search
 from gems_app.engine.splits import Split
-from gems_app.methods.candidate import TopGenes
+from gems_app.methods.candidate import Candidate, TopGenes
 from gems_app.methods.classifier import Training
 from gems_app.methods.geometry import View, nested_views
+from gems_app.methods.method import NoGrid
+from gems_app.methods.preprocessing.matrices import Matrices
 from gems_app.methods.preprocessing.preparation import prepare
-from gems_app.methods.preprocessing.steps import Preprocessing
 from gems_app.methods.ranker import Genes
 from gems_app.methods.registry import LEARNERS, RANKERS
-from gems_app.progress import StopFlag
+from gems_app.progress import StopFlag, Stopwatch
+
+SAMPLE_WISE = "sample-wise steps"  # the part of the work that is done once for all sweeps
+SHORT_LIST = 50  # where a candidate keeps all genes, so many by BW count as its choice
 
 
 @dataclass(frozen=True)
 class Sweep:
     scores: Floats  # candidates x held-out rows x classes; minus infinity for a class absent from training
+    rankings: dict[str, Ints]  # of an outer split only; see `short_list`
     unconverged: int
+    seconds: dict[str, float] = field(default_factory=dict)  # by part of the work, or by method
+
+    def short_list(self, search: Search, candidate: Candidate) -> Ints:
+        """The columns of the genes that the candidate chose."""
+        subset, place = candidate.subset, search.preprocessing.index(candidate.preprocessing)
+        ranking = self.rankings.get(_key(place, subset.ranker if subset else None), np.zeros(0, dtype=np.intp))
+        return ranking[: subset.count if subset else None]
+
+
+def _key(preprocessing: int, ranker: str | None) -> str:
+    return f"{preprocessing}-{ranker or 'all'}"
 
 
 def sweep(
-    search: Search,
-    matrices: Mapping[Preprocessing, Floats],
-    split: Split,
-    training_labels: Ints,
-    n_classes: int,
-    stop: StopFlag,
+    search: Search, matrices: Matrices, split: Split, training_labels: Ints, n_classes: int, stop: StopFlag
 ) -> Sweep:
-    """A pure function that is never given the held-out labels. Its loops run from dear work to cheap.
-
-    `matrices` have been through the sample-wise steps.
-    """
+    """A pure function that is never given the held-out labels. Its loops run from dear work to cheap."""
     present, labels = np.unique(training_labels, return_inverse=True)
     scores = np.full((len(search.candidates), len(split.held_out), n_classes), -np.inf)
     if len(present) == 1:
         scores[..., present] = 0
-        return Sweep(scores, 0)
+        return Sweep(scores, {}, 0)
 
-    unconverged = 0
-    for steps in search.preprocessing:
+    # Two preprocessings that follow the scale may come to the same.
+    alike = defaultdict(list)
+    for place, steps in enumerate(search.preprocessing):
+        alike[matrices.settled(steps, split.training)].append(place)
+    conditions, watch, unconverged, kept_rankings = search.conditions, Stopwatch(), 0, {}
+    for steps, places in alike.items():
         stop.check()
-        preparation, values = prepare(matrices[steps][split.training], steps, search.conditions.eligible, stop)
-        held_out = preparation.apply(matrices[steps][split.held_out], stop)
-        for subsets, (view, held_out_view) in _views(search, Genes(values, labels, stop), held_out):
-            training = Training(view, labels, len(present), search.conditions.seed, stop)
+        matrix = matrices.after(steps)
+        watch.lap(SAMPLE_WISE)
+        preparation, values = prepare(matrix, split.training, labels, steps, conditions.eligible, stop)
+        held_out = preparation.apply(matrix[split.held_out], stop)
+        watch.lap("preprocessing")
+        rankings = _rankings(search, Genes(values, labels, stop), split.is_outer, watch)
+        for subsets, (view, held_out_view) in _views(search, rankings, values, held_out, stop):
+            watch.lap("inner products")
+            training = Training(view, labels, len(present), conditions.seed, stop, conditions.balanced)
             for name, settings in search.settings.items():
                 stop.check()
                 fit = LEARNERS[name].fit(training, settings)
                 block = LEARNERS[name].score(fit.arrays, settings, held_out_view, len(present))
-                for subset in subsets:
-                    scores[search.block(name, steps, subset), :, present] = block
+                for place, subset in product(places, subsets):
+                    scores[search.block(name, place, subset), :, present] = block
                 unconverged += fit.unconverged
-    return Sweep(scores, unconverged)
+                watch.lap(name)
+        for place, ranker in product(places if split.is_outer else [], rankings):
+            kept_rankings[_key(place, ranker)] = preparation.genes[rankings[ranker]]
+        del values, view, training  # before the next copy of the matrix is made
+    return Sweep(scores, kept_rankings, unconverged, dict(watch.seconds))
 
 
-def _views(search: Search, genes: Genes, held_out: Floats) -> Iterator[tuple[list[TopGenes | None], tuple[View, View]]]:
+def _rankings(search: Search, genes: Genes, wants_short_list: bool, watch: Stopwatch) -> dict[str | None, Ints]:
+    rankings: dict[str | None, Ints] = {}
+    for ranker, options in search.conditions.ranker_options.items():
+        if counts := [subset.count for subset in search.subsets if subset and subset.ranker == ranker]:
+            rankings[ranker] = RANKERS[ranker].rank(genes, max(counts), options)
+            watch.lap(ranker)
+    if wants_short_list and None in search.subsets:
+        rankings[None] = RANKERS["bw"].rank(genes, SHORT_LIST, NoGrid())
+    return rankings
+
+
+def _views(
+    search: Search, rankings: dict[str | None, Ints], training: Floats, held_out: Floats, stop: StopFlag
+) -> Iterator[tuple[list[TopGenes | None], tuple[View, View]]]:
     """Each distinct set of genes once, with the subsets that come to it."""
     if None in search.subsets:
-        yield [None], next(nested_views(genes.values, held_out, None, [held_out.shape[1]], genes.stop))
-    for ranker, options in search.conditions.ranker_options.items():
-        if subsets := [subset for subset in reversed(search.subsets) if subset and subset.ranker == ranker]:
-            ranking = RANKERS[ranker].rank(genes, subsets[-1].count, options)
-            by_count: dict[int, list[TopGenes | None]] = defaultdict(list)
-            for subset in subsets:
+        yield [None], next(nested_views(training, held_out, None, [held_out.shape[1]], stop))
+    for ranker, ranking in rankings.items():
+        by_count: dict[int, list[TopGenes | None]] = defaultdict(list)
+        for subset in reversed(search.subsets):
+            if subset and subset.ranker == ranker:
                 by_count[min(subset.count, len(ranking))].append(subset)
-            views = nested_views(genes.values, held_out, ranking, list(by_count), genes.stop)
-            yield from zip(by_count.values(), views, strict=True)
+        yield from zip(by_count.values(), nested_views(training, held_out, ranking, list(by_count), stop), strict=True)

@@ -1,35 +1,70 @@
-"""Running work on threads, in a way that a stop request can always interrupt."""
+"""Where the work is done: on threads by default. A stop request can always interrupt it."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import cache
 from threading import Thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
-from gems_app.problems import refusal
 from gems_app.progress import StopFlag
 
 POLL_SECONDS = 0.05
 PARTING_SECONDS = 0.5
-MAX_DEFAULT_WORKERS = 8  # each worker holds its own scaled copy of the matrix
 
 T = TypeVar("T")
 
 
+class Workers:
+    def __init__(self, executor: Executor, count: int, stop: StopFlag) -> None:
+        self.executor, self.count, self.stop = executor, count, stop
+
+    def share(self, value: object) -> object:
+        """What to pass to `submit` in place of a large value that many tasks need."""
+        return value
+
+    def submit(self, function: Callable[..., T], *arguments: object) -> "Future[T]":
+        """The function gets a stop flag as its last argument."""
+        return self.executor.submit(function, *arguments, self.stop)
+
+    def result(self, future: "Future[T]") -> T:
+        while not wait([future], timeout=POLL_SECONDS).done:
+            self.stop.check()
+            self.while_waiting()
+        self.stop.check()
+        return future.result()
+
+    def while_waiting(self) -> None:
+        pass
+
+
+@cache
+def _thread_pools() -> Any:
+    """Finding the libraries takes as long as a small study. By now, all have been loaded."""
+    return ThreadpoolController()
+
+
 @contextmanager
-def threads(workers: int | None, stop: StopFlag) -> Iterator[Executor]:
-    if workers is None:
-        workers = min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
-    if workers < 1:
-        raise refusal("invalid-setting", f"The number of workers must be 1 or more, not {workers}.")
-    executor = ThreadPoolExecutor(workers, thread_name_prefix="gems")
-    # One BLAS thread each: workers don't compete, and rounding doesn't depend on their number.
-    with threadpool_limits(limits=1):
+def one_blas_thread() -> Iterator[None]:
+    """Workers then don't compete, and rounding doesn't depend on their number."""
+    with _thread_pools().limit(limits=1):
+        yield
+
+
+@cache
+def hold_blas_to_one_thread() -> None:
+    """For good, in a cluster's worker: its tasks overlap, so none of them could put the limit back."""
+    _thread_pools().limit(limits=1)
+
+
+@contextmanager
+def threads(count: int, stop: StopFlag) -> Iterator[Workers]:
+    executor = ThreadPoolExecutor(count, thread_name_prefix="gems")
+    with one_blas_thread():
         try:
-            yield executor
+            yield Workers(executor, count, stop)
         except BaseException:
             stop.set()
             # A worker that is compiling can't be interrupted. It is left to finish alone.
@@ -38,10 +73,3 @@ def threads(workers: int | None, stop: StopFlag) -> Iterator[Executor]:
             closing.join(PARTING_SECONDS)
             raise
         executor.shutdown()
-
-
-def result_of(future: Future[T], stop: StopFlag) -> T:
-    while not wait([future], timeout=POLL_SECONDS).done:
-        stop.check()
-    stop.check()
-    return future.result()

@@ -18,6 +18,10 @@ DEBIAN_PACKAGES = (
 
 
 def main() -> int:
+    return open_wizard(Path(sys.argv[1]) if len(sys.argv) > 1 else None)
+
+
+def open_wizard(file: Path | None) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         return _give_up("There is no display to open the wizard on.")
     try:

@@ -12,7 +12,7 @@ from gems_app.gui.widgets import button, column, label, row
 from gems_app.problems import GemsError, quoted
 from gems_app.report.comparison import comparison_table, read_calls
 from gems_app.report.exhibits import FigureExhibit, TableExhibit
-from gems_app.report.figures import FORMATS, save_figure
+from gems_app.report.saving import FORMATS, save_figure
 
 
 class ResultPanel(QWidget):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtWidgets import QTableView
 
 from gems_app.gui import dialogs
-from gems_app.report.tables import write_csv
+from gems_app.report.saving import write_csv
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()

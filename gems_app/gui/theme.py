@@ -3,10 +3,10 @@
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from gems_app.report.colours import ACCENT, INK, LINE, MUTED, PALE_ACCENT, PANEL, PAPER
+from gems_app.report.colours import ACCENT, INK, LIGHT, LINE, MUTED, PALE_ACCENT, PAPER
 from gems_app.resources import resource
 
-DISABLED = "#98a2ae"
+DISABLED, PANEL = LIGHT.faint, LIGHT.panel
 
 STYLE_SHEET = f"""
 [role=title] {{ font-size: 17pt; font-weight: 600; }}

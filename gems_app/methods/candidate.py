@@ -32,3 +32,4 @@ class Conditions:
     eligible: Ints  # the genes that may be used
     ranker_options: Mapping[str, Value]
     seed: int
+    balanced: bool  # every class weighs the same in fitting

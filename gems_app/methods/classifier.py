@@ -7,9 +7,10 @@ Cross-validation passes the full grid; the final model passes a list of one.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
-from gems_app.arrays import Floats, Ints, NamedArrays
+from gems_app.arrays import Floats, Ints, NamedArrays, sample_weights
 from gems_app.methods.geometry import View
 from gems_app.methods.method import GridT, Method
 from gems_app.progress import StopFlag
@@ -49,7 +50,12 @@ class Training:
     n_classes: int
     seed: int
     stop: StopFlag
+    balanced: bool = False
     _shared: dict[Hashable, Any] = field(default_factory=dict)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return sample_weights(self.labels, self.balanced)
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Work that several classifiers need is done by the first to ask."""

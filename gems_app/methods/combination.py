@@ -24,8 +24,9 @@ class Combination:
         return cls("average", {"weights": weights / weights.sum()})
 
     @classmethod
-    def stacked(cls, members: Floats, labels: Ints, seed: int) -> "Combination":
-        return cls("tree", grow(_side_by_side(members), labels, members.shape[2], seed, SMALLEST_LEAF))
+    def stacked(cls, members: Floats, labels: Ints, weights: Floats, seed: int) -> "Combination":
+        outputs, n_classes = _side_by_side(members), members.shape[2]
+        return cls("tree", grow(outputs, labels, n_classes, seed, weights, min_samples_leaf=SMALLEST_LEAF))
 
     def scores(self, members: Floats) -> Floats:
         """Samples x classes; minus infinity for a class that no member allows."""

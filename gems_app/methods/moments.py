@@ -1,11 +1,12 @@
 """Each gene's mean and spread within each class, and the scores that follow from them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from gems_app.arrays import Floats, Ints
-from gems_app.methods.compiling import compiled
+from gems_app.compiling import compiled
 
 # A spread this small beside a difference of means is rounding error.
 NEGLIGIBLE = 1e-10
@@ -21,17 +22,22 @@ class Moments:
     @classmethod
     def of(cls, values: Floats, labels: Ints) -> "Moments":
         sizes = np.bincount(labels).astype(np.float64)
-        return cls(values[0], sizes[:, None], *_means_and_squares(np.ascontiguousarray(values), labels, sizes))
+        return cls(values[0].copy(), sizes[:, None], *_means_and_squares(np.ascontiguousarray(values), labels, sizes))
 
     @property
     def deviations(self) -> Floats:
         """Standard deviations, with n - 1 below the line. A class of one has none."""
         return np.sqrt(self.squares / np.maximum(self.sizes - 1, 1))
 
+    @cached_property
+    def overall_means(self) -> Floats:
+        """Less `origin`."""
+        means: Floats = (self.sizes * self.means).sum(axis=0) / self.sizes.sum()
+        return means
+
     @property
     def between_squares(self) -> Floats:
-        overall = (self.sizes * self.means).sum(axis=0) / self.sizes.sum()
-        squares: Floats = (self.sizes * (self.means - overall) ** 2).sum(axis=0)
+        squares: Floats = (self.sizes * (self.means - self.overall_means) ** 2).sum(axis=0)
         return squares
 
     def of_the_rest(self) -> "Moments":

@@ -3,9 +3,12 @@
 from typing import Any
 
 from gems_app.methods.classifier import Classifier
+from gems_app.methods.classifiers.centroids import ShrunkenCentroids
 from gems_app.methods.classifiers.components import COMPONENT_DISCRIMINANTS
 from gems_app.methods.classifiers.ensemble import Ensemble
+from gems_app.methods.classifiers.forest import RandomForest
 from gems_app.methods.classifiers.knn import NearestNeighbours
+from gems_app.methods.classifiers.logistic import ElasticNet
 from gems_app.methods.classifiers.lssvm import LinearLsSvm, RbfLsSvm, UnregularisedLsSvm
 from gems_app.methods.classifiers.network import NeuralNetwork
 from gems_app.methods.classifiers.pnn import ProbabilisticNetwork
@@ -33,6 +36,9 @@ FAMILIES: dict[str, list[Method[Any]]] = {
     "Least-squares SVMs": [LinearLsSvm(), RbfLsSvm(), UnregularisedLsSvm()],
     "Principal components": [*COMPONENT_DISCRIMINANTS],
     "Others": [
+        ElasticNet(),
+        ShrunkenCentroids(),
+        RandomForest(),
         NearestNeighbours(),
         NeuralNetwork(),
         ProbabilisticNetwork(),

@@ -19,6 +19,7 @@ from gems_app.files import reading, replacing
 from gems_app.problems import refusal
 
 MANIFEST = "manifest.json"
+KINDS = ("GEMS model", "GEMS study")
 MAX_MANIFEST_BYTES = 64 << 20
 MAX_BYTES = 4 << 30
 MAX_ARRAY_HEADER_BYTES = 4096
@@ -42,8 +43,8 @@ def write_archive(path: Path, kind: str, version: int, manifest: dict[str, Any],
 class Archive:
     """Raises one of `DAMAGE` for anything unexpected."""
 
-    def __init__(self, zip_file: ZipFile) -> None:
-        self._zip = zip_file
+    def __init__(self, zip_file: ZipFile, file_name: str) -> None:
+        self._zip, self.file_name = zip_file, file_name
         if sum(info.file_size for info in zip_file.infolist()) > MAX_BYTES:
             raise ValueError("too large")
         self.manifest: dict[str, Any] = json.loads(self._read(MANIFEST, MAX_MANIFEST_BYTES))
@@ -77,9 +78,12 @@ def open_archive(path: Path, kind: str, newest_version: int) -> Iterator[Archive
     """Damage that the caller's own checks find, inside the block, gets the same refusal."""
     with reading(path), path.open("rb") as stream:
         try:
-            archive = Archive(ZipFile(stream))
+            archive = Archive(ZipFile(stream), path.name)
             version = archive.manifest.pop("format")
-            if archive.manifest.pop("kind") != kind or not isinstance(version, int) or version < 1:
+            found = archive.manifest.pop("kind")
+            if found != kind and found in KINDS:
+                raise refusal("wrong-file", f'"{path.name}" is a {found}, not a {kind}.', "Choose another file.")
+            if found != kind or not isinstance(version, int) or version < 1:
                 raise ValueError("another kind of file")
             if version > newest_version:
                 raise refusal("newer-format", f'"{path.name}" was saved by a newer GEMS.', "Update GEMS to open it.")

@@ -12,15 +12,23 @@ from gems_app.data.dataset import Dataset, averaging_repeats
 from gems_app.data.names import match_names
 from gems_app.problems import counted, quoted, refusal, refuse_errors
 
-# Up to this share of a model's genes may be missing. Each then takes its training mean.
+# Up to this share of a model's genes may be missing. They are then imputed as in training.
 MAX_MISSING_SHARE = 0.1
+
+
+def _upright(genes: Sequence[str], data: Dataset) -> pd.DataFrame:
+    table = data.expression
+    is_turned = data.orientation_is_a_guess and table.index.isin(genes).sum() > table.columns.isin(genes).sum()
+    return table.T if is_turned else table
+
+
+def count_genes_found(genes: Sequence[str], data: Dataset) -> int:
+    return len(match_names(genes, list(_upright(genes, data).columns.unique())))
 
 
 def values_for(genes: Sequence[str], data: Dataset) -> pd.DataFrame:
     """Samples x `genes`, with NaN for what the file lacks."""
-    table = data.expression
-    if data.orientation_is_a_guess and table.index.isin(genes).sum() > table.columns.isin(genes).sum():
-        table = table.T
+    table = _upright(genes, data)
     names = list(table.columns.unique())
     found = match_names(genes, names)
     absent = len(genes) - len(found)
@@ -46,5 +54,5 @@ def notes_on_missing(genes: Sequence[str], values: Floats) -> list[str]:
         if len(names) > MAX_MISSING_SHARE * len(genes):
             notes.append(f"{note}: too many for this call to be trusted.")
         else:
-            notes.append(f"{note}: the training mean stands in." if names else "")
+            notes.append(f"{note}: they were imputed from the training samples." if names else "")
     return notes

@@ -1,7 +1,7 @@
 """The Model that a user saves, sends and applies."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,57 +10,71 @@ import pandas as pd
 from gems_app.arrays import Floats
 from gems_app.data.dataset import Dataset
 from gems_app.files import PathLike
+from gems_app.model.archive import open_archive, write_archive
+from gems_app.model.card import Card
+from gems_app.model.committee import Committee
+from gems_app.model.guard import Guard
 from gems_app.model.matching import notes_on_missing, values_for
-from gems_app.model.model_file import Estimate, read_model, write_model
-from gems_app.model.predictor import Predictor
-from gems_app.model.recipe import Recipe
+from gems_app.model.model_file import FORMAT, KIND, pack_model, unpack_model
+from gems_app.problems import refusal
+
+NO_CALL = "no call"
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    classes: tuple[str, ...]
-    recipe: Recipe = field(repr=False)
-    members: tuple[Predictor, ...] = field(repr=False)  # the recipe's candidates, fitted
-    estimate: Estimate
+    committee: Committee = field(repr=False)
+    guard: Guard = field(repr=False)  # over the genes of the committee's widest member
+    card: Card
+    descriptions: Mapping[str, str] = field(repr=False)  # of its genes, where the data had any
 
-    @cached_property
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.committee.classes
+
+    @property
     def genes(self) -> tuple[str, ...]:
         """Those that a new sample needs."""
-        return tuple(dict.fromkeys(gene for member in self.members for gene in member.inputs))
+        return self.committee.genes
 
     @property
     def holds_profiles(self) -> bool:
         """Whether the training patients' expression values can be read from the saved file."""
-        return any(member.holds_profiles for member in self.members)
+        return any(member.holds_profiles for member in self.committee.members)
 
-    def probabilities(self, values: Floats) -> Floats:
-        """From values as in a file, with a column for each of `genes`, to samples x classes."""
-        genes = pd.Index(self.genes)
-        inputs = (values.take(genes.get_indexer(pd.Index(member.inputs)), axis=1) for member in self.members)
-        scores = [member.scores(own, len(self.classes)) for member, own in zip(self.members, inputs, strict=True)]
-        return self.recipe.probabilities(scores)
+    def predict(self, data: Dataset, min_confidence: float | None = None) -> pd.DataFrame:
+        """A row for each sample: `sample`, `predicted`, `p_CLASS`..., and a `note` that is empty if all is well.
 
-    def predict(self, data: Dataset) -> pd.DataFrame:
-        """A row for each sample: `sample`, `predicted`, `p_CLASS`..., and a `note` that is empty if all is well."""
+        Where no class reaches a probability of `min_confidence`, `predicted` is "no call".
+        """
+        if min_confidence is not None and not 0 <= min_confidence <= 1:
+            raise refusal("invalid-setting", f"The least confidence must be from 0 to 1, not {min_confidence:g}.")
         table = values_for(self.genes, data)
-        values = np.ascontiguousarray(table.to_numpy(dtype=np.float64))
-        shares = self.probabilities(values)
+        values, watched = table.to_numpy(dtype=np.float64), self.committee.widest_member
+        shares = self.committee.probabilities(values, self.genes)
+        is_called = shares.max(axis=1) >= (min_confidence or 0)
+        notes = (
+            self.guard.notes(watched, watched.inputs_in(values, self.genes), self.card.scale),
+            notes_on_missing(self.genes, values),
+            ["" if called else f"No class reaches a probability of {min_confidence:g}." for called in is_called],
+        )
         return pd.DataFrame(
             {
                 "sample": list(table.index),
-                "predicted": [self.classes[label] for label in shares.argmax(axis=1)],
+                "predicted": np.where(is_called, np.array(self.classes, dtype=object)[shares.argmax(axis=1)], NO_CALL),
                 **probability_columns(self.classes, shares),
-                "note": notes_on_missing(self.genes, values),
+                "note": [" ".join(filter(None, own)) for own in zip(*notes, strict=True)],
             }
         )
 
     def save(self, path: PathLike) -> None:
-        write_model(Path(path), self.classes, self.recipe, self.members, self.estimate)
+        write_archive(Path(path), KIND, FORMAT, *pack_model(self.committee, self.guard, self.card, self.descriptions))
 
 
 def load_model(path: PathLike) -> Model:
     """Open a .gemsmodel file."""
-    return Model(*read_model(Path(path)))
+    with open_archive(Path(path), KIND, FORMAT) as archive:
+        return Model(*unpack_model(archive.manifest, archive))
 
 
 def probability_columns(classes: tuple[str, ...], shares: Floats) -> dict[str, Floats]:

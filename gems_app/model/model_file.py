@@ -1,12 +1,10 @@
 """The .gemsmodel format. docs/model-file.md describes it."""
 
-from collections.abc import Sequence
-from importlib.metadata import version
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat
 
 from gems_app.arrays import NamedArrays
 from gems_app.methods.candidate import Candidate, TopGenes
@@ -14,32 +12,38 @@ from gems_app.methods.classifier import ArrayLayout, Layout
 from gems_app.methods.combination import LAYOUTS, Combination, Rule
 from gems_app.methods.preprocessing.preparation import Preparation
 from gems_app.methods.preprocessing.scaler import Scaler
-from gems_app.methods.preprocessing.steps import Preprocessing
+from gems_app.methods.preprocessing.steps import BY_SCALE, Preprocessing
 from gems_app.methods.registry import CLASSIFIERS, LEARNERS
-from gems_app.model.archive import Archive, open_archive, write_archive
+from gems_app.model.archive import Archive
+from gems_app.model.card import Card
+from gems_app.model.committee import Committee
+from gems_app.model.guard import LAYOUT as GUARD_LAYOUT
+from gems_app.model.guard import Guard
 from gems_app.model.predictor import Predictor
 from gems_app.model.recipe import Recipe
 from gems_app.problems import refusal
-from gems_app.stats.metrics import Metrics
 from gems_app.values import Value
 
 KIND = "GEMS model"
 FORMAT = 1
 
 
-class Estimate(Value):
-    """What nested cross-validation found for the procedure that made the model."""
-
-    samples: PositiveInt
-    metrics: Metrics
-    accuracy_interval: tuple[float, float]
-
-
-class MemberEntry(Value):
+class CandidateEntry(Value):
     classifier: str
     setting: dict[str, Any]
     preprocessing: Preprocessing
     subset: TopGenes | None
+
+    @classmethod
+    def of(cls, candidate: Candidate, **more: Any) -> Self:
+        return cls(**vars(candidate) | {"setting": candidate.setting.model_dump(exclude_none=True)}, **more)
+
+    def candidate(self) -> Candidate:
+        setting = LEARNERS[self.classifier].setting_type.model_validate(self.setting)
+        return Candidate(self.preprocessing, self.subset, self.classifier, setting)
+
+
+class MemberEntry(CandidateEntry):
     temperature: PositiveFloat
     sizes: dict[str, NonNegativeInt]  # of its arrays' axes
 
@@ -51,13 +55,13 @@ class CombinationEntry(Value):
 
 
 class Manifest(Value):
-    gems_version: str
     classes: tuple[str, ...] = Field(min_length=2)
-    estimate: Estimate
+    card: Card
     classifier: str
     members: tuple[MemberEntry, ...] = Field(min_length=1, max_length=1000)
     combination: CombinationEntry | None
     genes: tuple[str, ...] = Field(min_length=1)
+    descriptions: dict[str, str]
 
 
 def _member_layout(candidate: Candidate) -> Layout:
@@ -73,11 +77,11 @@ def _member_layout(candidate: Candidate) -> Layout:
     }
 
 
-def write_model(
-    path: Path, classes: tuple[str, ...], recipe: Recipe, members: Sequence[Predictor], estimate: Estimate
-) -> None:
-    names = list(dict.fromkeys(gene for member in members for gene in member.inputs))
-    numbers = {name: number for number, name in enumerate(names)}
+def pack_model(
+    committee: Committee, guard: Guard, card: Card, descriptions: Mapping[str, str]
+) -> tuple[dict[str, Any], NamedArrays]:
+    """The manifest's fields, and the arrays. A study file holds the same."""
+    recipe, numbers = committee.recipe, {name: number for number, name in enumerate(committee.genes)}
     arrays: NamedArrays = {}
 
     def store(folder: str, layout: Layout, found: dict[str, Any]) -> dict[str, int]:
@@ -85,8 +89,7 @@ def write_model(
         return {axis: size for name in layout for axis, size in zip(layout[name].shape, found[name].shape, strict=True)}
 
     entries = []
-    for place, (member, temperature) in enumerate(zip(members, recipe.temperatures, strict=True)):
-        candidate = member.candidate
+    for place, (member, temperature) in enumerate(zip(committee.members, recipe.temperatures, strict=True)):
         found = {
             "inputs": np.array([numbers[gene] for gene in member.inputs]),
             "vectors": member.vectors,
@@ -94,51 +97,46 @@ def write_model(
             **vars(member.preparation.scaler),
             **{f"fitted/{name}": array for name, array in member.fitted.items()},
         }
-        entries.append(
-            MemberEntry(
-                classifier=candidate.classifier,
-                setting=candidate.setting.model_dump(exclude_none=True),
-                preprocessing=candidate.preprocessing,
-                subset=candidate.subset,
-                temperature=temperature,
-                sizes=store(f"members/{place}", _member_layout(candidate), found),
-            )
-        )
+        sizes = store(f"members/{place}", _member_layout(member.candidate), found)
+        entries.append(MemberEntry.of(member.candidate, temperature=temperature, sizes=sizes))
     combination = None
     if recipe.combination:
         rule = recipe.combination.rule
         sizes = store("combination", LAYOUTS[rule], recipe.combination.arrays)
         combination = CombinationEntry(rule=rule, temperature=recipe.temperature, sizes=sizes)
+    store("guard", GUARD_LAYOUT, vars(guard))
     manifest = Manifest(
-        gems_version=version("gems-app"),
-        classes=classes,
-        estimate=estimate,
+        classes=committee.classes,
+        card=card,
         classifier=recipe.classifier,
         members=tuple(entries),
         combination=combination,
-        genes=tuple(names),
+        genes=committee.genes,
+        descriptions=dict(descriptions),
     )
-    write_archive(path, KIND, FORMAT, manifest.model_dump(mode="json"), arrays)
+    return manifest.model_dump(mode="json"), arrays
 
 
-def read_model(path: Path) -> tuple[tuple[str, ...], Recipe, tuple[Predictor, ...], Estimate]:
-    with open_archive(path, KIND, FORMAT) as archive:
-        manifest = Manifest.model_validate(archive.manifest)
-        if any(len(set(names)) < len(names) for names in (manifest.classes, manifest.genes)):
-            raise ValueError("repeated names")
-        for name in {manifest.classifier, *(entry.classifier for entry in manifest.members)} - set(CLASSIFIERS):
-            message = f'"{path.name}" uses classifier "{name}", which this version of GEMS lacks.'
-            raise refusal("newer-format", message, "Update GEMS to open it.")
-        members = tuple(_read_member(archive, manifest, place) for place in range(len(manifest.members)))
-        recipe = Recipe(
-            manifest.classifier,
-            tuple(member.candidate for member in members),
-            tuple(entry.temperature for entry in manifest.members),
-            _read_combination(archive, manifest),
-            manifest.combination.temperature if manifest.combination else 1.0,
-        )
-        _try_out(recipe, members, len(manifest.classes))
-    return manifest.classes, recipe, members, manifest.estimate
+def unpack_model(fields: object, archive: Archive) -> tuple[Committee, Guard, Card, dict[str, str]]:
+    manifest = Manifest.model_validate(fields)
+    if any(len(set(names)) < len(names) for names in (manifest.classes, manifest.genes)):
+        raise ValueError("repeated names")
+    for name in {manifest.classifier, *(entry.classifier for entry in manifest.members)} - set(CLASSIFIERS):
+        message = f'"{archive.file_name}" uses classifier "{name}", which this version of GEMS lacks.'
+        raise refusal("newer-format", message, "Update GEMS to open it.")
+    members = tuple(_read_member(archive, manifest, place) for place in range(len(manifest.members)))
+    recipe = Recipe(
+        manifest.classifier,
+        tuple(member.candidate for member in members),
+        tuple(entry.temperature for entry in manifest.members),
+        _read_combination(archive, manifest),
+        manifest.combination.temperature if manifest.combination else 1.0,
+    )
+    committee = Committee(manifest.classes, recipe, members)
+    _try_out(committee)
+    watched = committee.widest_member
+    sizes = {"inputs": len(watched.inputs), "genes": len(watched.preparation.genes), "limits": 3}
+    return committee, Guard(**_read_arrays(archive, "guard", GUARD_LAYOUT, sizes)), manifest.card, manifest.descriptions
 
 
 def _read_arrays(archive: Archive, folder: str, layout: Layout, sizes: dict[str, int]) -> NamedArrays:
@@ -152,8 +150,9 @@ def _read_arrays(archive: Archive, folder: str, layout: Layout, sizes: dict[str,
 
 def _read_member(archive: Archive, manifest: Manifest, place: int) -> Predictor:
     entry = manifest.members[place]
-    setting = LEARNERS[entry.classifier].setting_type.model_validate(entry.setting)
-    candidate = Candidate(entry.preprocessing, entry.subset, entry.classifier, setting)
+    candidate = entry.candidate()
+    if candidate.preprocessing.transform in BY_SCALE:
+        raise ValueError("the transform isn't settled")
     sizes = entry.sizes | {"settings": 1, "classes": len(manifest.classes), "names": len(manifest.genes)}
     arrays = _read_arrays(archive, f"members/{place}", _member_layout(candidate), sizes)
     scaler = Scaler(arrays["fill"], arrays["origin"], arrays["factor"])
@@ -176,10 +175,9 @@ def _read_combination(archive: Archive, manifest: Manifest) -> Combination | Non
     return Combination(entry.rule, _read_arrays(archive, "combination", LAYOUTS[entry.rule], sizes))
 
 
-def _try_out(recipe: Recipe, members: Sequence[Predictor], n_classes: int) -> None:
+def _try_out(committee: Committee) -> None:
     """Arrays that are sound one by one may still not fit together."""
     with np.errstate(all="ignore"):
-        scores = [member.scores(np.ones((1, len(member.inputs))), n_classes) for member in members]
-        shares = recipe.probabilities(scores)
-    if shares.shape != (1, n_classes) or not np.isfinite(shares).all():
+        shares = committee.probabilities(np.ones((1, len(committee.genes))), committee.genes)
+    if shares.shape != (1, len(committee.classes)) or not np.isfinite(shares).all():
         raise ValueError("the arrays don't fit together")

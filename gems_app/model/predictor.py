@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from gems_app.arrays import Floats, NamedArrays
+from gems_app.arrays import Floats, NamedArrays, row_blocks
 from gems_app.data.cohort import Cohort
 from gems_app.methods.candidate import Candidate, Conditions
 from gems_app.methods.classifier import Keeps, Training
 from gems_app.methods.geometry import nested_views, view_of
+from gems_app.methods.preprocessing.matrices import Matrices
 from gems_app.methods.preprocessing.preparation import Preparation, prepare
 from gems_app.methods.preprocessing.sample_wise import sample_wise
 from gems_app.methods.ranker import Genes
@@ -45,20 +47,32 @@ class Predictor:
             return weights
         return LEARNERS[self.candidate.classifier].gene_weights(self.fitted, self.vectors.shape[1])
 
+    def inputs_in(self, values: Floats, genes: tuple[str, ...]) -> Floats:
+        """Its own columns, out of those for `genes`."""
+        return values if genes == self.inputs else values.take(pd.Index(genes).get_indexer(pd.Index(self.inputs)), 1)
+
+    def prepared(self, values: Floats) -> Floats:
+        """From values as in a file, with a column for each of `inputs`."""
+        steps, prepared = self.candidate.preprocessing, np.empty((len(values), len(self.preparation.genes)))
+        for rows in row_blocks(values):
+            block = sample_wise(np.ascontiguousarray(values[rows]), steps)
+            prepared[rows] = self.preparation.apply(block, StopFlag())
+        return prepared
+
     def scores(self, values: Floats, n_classes: int) -> Floats:
-        """From values as in a file, with a column for each of `inputs`, to samples x classes."""
-        prepared = self.preparation.apply(sample_wise(values, self.candidate.preprocessing), StopFlag())
-        classifier, view = LEARNERS[self.candidate.classifier], view_of(prepared, self.vectors)
+        classifier, view = LEARNERS[self.candidate.classifier], view_of(self.prepared(values), self.vectors)
         scores: Floats = classifier.score(self.fitted, [self.candidate.setting], view, n_classes)[0]
         return scores
 
 
 def fit_predictor(
-    candidate: Candidate, conditions: Conditions, cohort: Cohort, stop: StopFlag
+    candidate: Candidate, conditions: Conditions, cohort: Cohort, matrices: Matrices, stop: StopFlag
 ) -> tuple[Predictor, int]:
     """The predictor, and how many of its solver runs stopped short."""
-    steps, subset = candidate.preprocessing, candidate.subset
-    preparation, profiles = prepare(sample_wise(cohort.values, steps), steps, conditions.eligible, stop)
+    everyone, subset = np.arange(len(cohort.labels)), candidate.subset
+    steps = matrices.settled(candidate.preprocessing, everyone)
+    candidate = replace(candidate, preprocessing=steps)
+    preparation, profiles = prepare(matrices.after(steps), everyone, cohort.labels, steps, conditions.eligible, stop)
     if subset:
         genes = Genes(profiles, cohort.labels, stop)
         ranking = RANKERS[subset.ranker].rank(genes, subset.count, conditions.ranker_options[subset.ranker])
@@ -70,7 +84,8 @@ def fit_predictor(
 
     classifier = LEARNERS[candidate.classifier]
     view, _ = next(nested_views(profiles, profiles[:0], None, [profiles.shape[1]], stop))
-    fit = classifier.fit(Training(view, cohort.labels, len(cohort.classes), conditions.seed, stop), [candidate.setting])
+    training = Training(view, cohort.labels, len(cohort.classes), conditions.seed, stop, conditions.balanced)
+    fit = classifier.fit(training, [candidate.setting])
     keeps, fitted = classifier.keeps(candidate.setting), fit.arrays
     vectors = profiles if keeps == "profiles" else profiles[:0]
     if keeps == "weights":

@@ -36,7 +36,7 @@ def comparison_table(data_sets: Sequence[Calls]) -> pd.DataFrame:
 
 def calls_table(study: Study) -> pd.DataFrame:
     held_out, classes = study.overall, np.array(study.classes, dtype=object)
-    about = [np.array(study.samples, dtype=object)[held_out.rows], held_out.repeats + 1, held_out.patients + 1]
+    about = [np.array(held_out.samples, dtype=object)[held_out.rows], held_out.repeats + 1, held_out.patients + 1]
     columns = dict(zip(ABOUT_SAMPLES, [*about, classes[held_out.actual]], strict=True))
     table = pd.DataFrame(columns | {name: classes[result.predicted] for name, result in study.by_classifier.items()})
     return table.iloc[np.lexsort((held_out.rows, held_out.repeats))]

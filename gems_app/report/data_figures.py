@@ -1,23 +1,20 @@
 """The samples before any analysis: the spread of each one's values, and a map of them by PCA."""
 
 from collections.abc import Iterator
-from math import ceil
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from gems_app.arrays import Floats, Ints
 from gems_app.data.dataset import sizes_of
 from gems_app.data.profile import Profile
-from gems_app.report.colours import INK, LINE, PAPER
-from gems_app.report.style import CLASS_COLOURS, as_typed, class_colour, new_figure, shortened, tidy
+from gems_app.report.colours import INK, LINE
+from gems_app.report.style import CLASS_COLOURS, as_typed, class_colour, class_legend, new_figure, shortened, tidy
 
 MARKERS = "os^Dv"  # with the colours, they tell 35 groups apart
 MAX_GROUPS = len(MARKERS) * len(CLASS_COLOURS)
-LEGEND_ROWS = 12
 NAMED_SAMPLES, NAMED_OUTLIERS = 30, 3
 FAR = 7  # times the typical distance: about 4.7 standard deviations
 
@@ -32,7 +29,7 @@ def distribution_figure(profile: Profile, groups: "pd.Series[str]") -> Figure:
         lowest, low, median, high, highest = profile.percentiles[members].T
         axes.vlines(places, lowest, highest, color=colour, linewidth=min(width, 0.7), alpha=0.6)
         axes.vlines(places, low, high, color=colour, linewidth=width)
-        axes.plot(places, median, "_", color=PAPER if colour == "#000000" else INK, markersize=max(width, 1.5))
+        axes.plot(places, median, "_", color=INK, markersize=max(width, 1.5))
         order += members.tolist()
         key[name] = (colour, marker)
     if len(order) <= NAMED_SAMPLES:
@@ -44,7 +41,7 @@ def distribution_figure(profile: Profile, groups: "pd.Series[str]") -> Figure:
         medians = profile.percentiles[order, 2]
         _name_outliers(axes, np.column_stack([np.arange(len(order)), medians]), medians[:, None], groups.index[order])
     axes.set_ylabel("log2(1 + value)" if profile.is_logged else "value", color=INK, fontsize=9)
-    _legend(figure, key)
+    class_legend(figure, key)
     return figure
 
 
@@ -61,7 +58,7 @@ def pca_figure(profile: Profile, groups: "pd.Series[str]") -> Figure:
     source = f"{'logs of ' * profile.is_logged}the {profile.n_genes:,} most variable genes"
     axes.set_xlabel(f"Component 1 ({first:.0%}) of {source}", color=INK, fontsize=9)
     axes.set_ylabel(f"Component 2 ({second:.0%})", color=INK, fontsize=9)
-    _legend(figure, key)
+    class_legend(figure, key)
     return figure
 
 
@@ -101,16 +98,3 @@ def _name_outliers(axes: Axes, places: Floats, measures: Floats, samples: "pd.In
                 **as_typed(),
             )
             text.set_in_layout(False)
-
-
-def _legend(figure: Figure, key: dict[str, tuple[str, str]]) -> None:
-    if len(key) < 2:
-        return
-    columns = ceil(len(key) / LEGEND_ROWS)
-    handles = [Line2D([], [], color=colour, marker=marker, linestyle="") for colour, marker in key.values()]
-    legend = figure.legend(
-        handles, ["-"] * len(key), loc="outside right upper", frameon=False, fontsize=8, ncols=columns, handletextpad=0
-    )
-    # Set afterwards, because a legend drops a name that begins with an underscore.
-    for text, name in zip(legend.get_texts(), key, strict=True):
-        text.set(text=shortened(name, max(10, 28 // columns)), **as_typed())

@@ -1,42 +1,93 @@
-"""Every figure and table of a Study. The wizard and the folder of results both show this list."""
+"""Every figure and table of a Study. The wizard, the report and the folder of results all show this list."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from gems_app.engine.study import Study
-from gems_app.report import figures, gene_selection, splits, tables
+from gems_app.engine.sweep import SHORT_LIST
+from gems_app.report import class_figures, gene_selection, splits, tables
 from gems_app.report.comparison import comparison_table
+from gems_app.report.gene_tables import gene_table
+from gems_app.report.heat_map import heat_map_figure
+from gems_app.report.performance import performance_figure
+from gems_app.stats.evaluation import Evaluation
 
-Content = TypeVar("Content", Figure, pd.DataFrame)
+Subject = TypeVar("Subject")
+Content = TypeVar("Content")
 
 
 @dataclass(frozen=True)
-class Exhibit(Generic[Content]):
+class Exhibit(Generic[Subject, Content]):
     stem: str  # of its file
     title: str
-    make: Callable[[Study], Content]
+    make: Callable[[Subject], Content]
     caption: str
-    applies: Callable[[Study], bool] = lambda study: True
+    applies: Callable[[Subject], bool] = lambda subject: True
+    is_in_report: bool = True
 
 
-class FigureExhibit(Exhibit[Figure]):
+class FigureExhibit(Exhibit[Subject, Figure]):
     pass
 
 
-class TableExhibit(Exhibit[pd.DataFrame]):
+class TableExhibit(Exhibit[Subject, pd.DataFrame]):
     pass
 
 
-SECTIONS: dict[str, list[FigureExhibit | TableExhibit]] = {
+def _of_held_out(exhibit: Exhibit[Evaluation, Any]) -> Exhibit[Study, Any]:
+    kind: Any = type(exhibit)
+    whole: Exhibit[Study, Any] = kind(
+        exhibit.stem,
+        exhibit.title,
+        lambda study: exhibit.make(study.overall),
+        exhibit.caption,
+        lambda study: exhibit.applies(study.overall),
+    )
+    return whole
+
+
+# These serve an external validation too.
+BY_CLASS: list[Exhibit[Evaluation, Any]] = [
+    FigureExhibit(
+        "confusion",
+        "Confusion matrix",
+        class_figures.confusion_figure,
+        "Correct calls lie on the diagonal. The rest show what is mistaken for what.",
+    ),
+    FigureExhibit(
+        "roc",
+        "ROC",
+        class_figures.roc_figure,
+        "The nearer a curve comes to the top left corner, the better that class is told apart.",
+        lambda result: bool(result.roc_curves),
+    ),
+    TableExhibit(
+        "classes",
+        "Class by class",
+        tables.class_table,
+        "Sensitivity: the share of a class that is found. Specificity: the share of the others not mistaken for it. "
+        "PPV and NPV: how often a call for it, or against it, is right, with classes as common as they are here. "
+        "In brackets, 95% intervals.",
+    ),
+    FigureExhibit(
+        "calibration",
+        "Calibration",
+        class_figures.calibration_figure,
+        "The calls in up to five groups by confidence, with 95% intervals. Near the diagonal, the probabilities "
+        "can be taken at face value.",
+    ),
+]
+
+SECTIONS: dict[str, list[Exhibit[Study, Any]]] = {
     "Classifiers": [
         FigureExhibit(
             "performance",
             "Performance",
-            figures.performance_figure,
+            performance_figure,
             "Report the top line. Picking the best of several classifiers afterwards would flatter it.",
         ),
         TableExhibit(
@@ -49,7 +100,13 @@ SECTIONS: dict[str, list[FigureExhibit | TableExhibit]] = {
             "By a permutation test, with no correction for their number. A p below 0.05 suggests a real difference.",
             lambda study: len(study.by_classifier) > 1,
         ),
-        TableExhibit("choices", "Choices", tables.choices_table, "What won in each outer fold. It is normal to vary."),
+        TableExhibit(
+            "choices",
+            "Choices",
+            tables.choices_table,
+            "What won in each outer fold. It is normal to vary.",
+            is_in_report=False,
+        ),
     ],
     "Splits": [
         FigureExhibit(
@@ -63,7 +120,8 @@ SECTIONS: dict[str, list[FigureExhibit | TableExhibit]] = {
             "splits",
             "Training and test",
             splits.split_table,
-            "Means and standard deviations over the splits. Only the test figures are estimates: the others flatter.",
+            "Means and standard deviations over the splits. Only the test figures are estimates: the others flatter. "
+            "The mean AUC differs from the overall one, which pools the splits' probabilities.",
             splits.is_holdout,
         ),
         TableExhibit(
@@ -74,32 +132,21 @@ SECTIONS: dict[str, list[FigureExhibit | TableExhibit]] = {
             splits.has_paired_splits,
         ),
     ],
-    "Classes": [
-        FigureExhibit(
-            "confusion",
-            "Confusion matrix",
-            figures.confusion_figure,
-            "Correct calls lie on the diagonal. The rest show what is mistaken for what.",
-        ),
-        FigureExhibit(
-            "roc",
-            "ROC",
-            figures.roc_figure,
-            "The nearer a curve comes to the top left corner, the better that class is told apart.",
-        ),
-        TableExhibit(
-            "classes",
-            "Class by class",
-            tables.class_table,
-            "Sensitivity is the share of a class's samples that were called correctly.",
-        ),
-    ],
+    "Classes": [*map(_of_held_out, BY_CLASS)],
     "Genes": [
         TableExhibit(
             "genes",
-            "In the model",
-            lambda study: tables.gene_table(study.model),
-            "The genes of the final model. Neither a rank nor a weight is a test of significance.",
+            "Gene list",
+            gene_table,
+            f"Stability is the share of the outer folds that chose the gene. A model on all genes counts its best "
+            f"{SHORT_LIST} by BW. None of these columns is a test of significance.",
+        ),
+        FigureExhibit(
+            "heat-map",
+            "Heat map",
+            heat_map_figure,
+            "The steadiest genes. They were picked for telling these samples apart, so the picture is no evidence.",
+            lambda study: bool(study.genes.names),
         ),
         FigureExhibit(
             "gene-counts",
@@ -114,6 +161,7 @@ SECTIONS: dict[str, list[FigureExhibit | TableExhibit]] = {
             gene_selection.gene_count_table,
             "Each row is a nested result. HITON may keep fewer genes than it is allowed.",
             gene_selection.has_subsets,
+            is_in_report=False,
         ),
         FigureExhibit(
             "gene-gain",
@@ -125,10 +173,17 @@ SECTIONS: dict[str, list[FigureExhibit | TableExhibit]] = {
     ],
     "Samples": [
         TableExhibit(
+            "samples",
+            "Sample by sample",
+            lambda study: tables.sample_table(study.overall),
+            "The most often misclassified come first. Check them, but don't drop them to raise the accuracy.",
+        ),
+        TableExhibit(
             "predictions",
-            "Calls",
+            "Every call",
             tables.predictions_table,
             "Each sample's call and class probabilities, while it was held out.",
+            is_in_report=False,
         ),
     ],
 }

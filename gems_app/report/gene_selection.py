@@ -40,7 +40,7 @@ def gene_count_table(study: Study) -> pd.DataFrame:
         {
             "classifier": CLASSIFIERS[scope.classifier].title,
             "ranker": scope.genes.ranker if scope.genes else "none",
-            "genes": scope.genes.count if scope.genes else study.n_eligible_genes,
+            "genes": scope.genes.count if scope.genes else study.genes.n_eligible,
             **_performance(study, scope),
         }
         for scope in study.by_scope

@@ -11,7 +11,7 @@ from gems_app.engine.overfitting import components_chosen
 from gems_app.engine.study import HeldOut, Study
 from gems_app.methods.registry import CLASSIFIERS
 from gems_app.report.colours import ACCENT, INK, MUTED, PALE_ACCENT
-from gems_app.report.style import new_figure, tidy
+from gems_app.report.style import CLASS_COLOURS, new_figure, tidy
 from gems_app.stats.comparison import wilcoxon_p
 
 CAVEAT = "The splits overlap, so these p-values are too optimistic."
@@ -22,7 +22,7 @@ def is_holdout(study: Study) -> bool:
 
 
 def has_paired_splits(study: Study) -> bool:
-    return is_holdout(study) and study.plan.n_repeats > 1 and len(study.by_classifier) > 1
+    return is_holdout(study) and study.n_repeats > 1 and len(study.by_classifier) > 1
 
 
 def by_split(study: Study) -> dict[str, pd.DataFrame]:
@@ -50,14 +50,16 @@ def split_table(study: Study) -> pd.DataFrame:
     rows = []
     for title, table in by_split(study).items():
         rows.append({"classifier": title})
+        if study.own_split:
+            rows[-1]["accuracy on your split"] = table["test accuracy"].iloc[0]
         for measure, values in table.items():
             rows[-1] |= {str(measure): values.mean(), f"{measure} SD": values.std()}
     return pd.DataFrame(rows)
 
 
 def wilcoxon_table(study: Study) -> pd.DataFrame:
-    """Every pair of classifiers. A positive difference favours the first."""
-    tables, rows = by_split(study), []
+    """Every pair of classifiers, by their short names. A positive difference favours the first."""
+    tables, rows = dict(zip(study.by_classifier, by_split(study).values(), strict=True)), []
     for first, second in combinations(tables, 2):
         row: dict[str, object] = {"first": first, "second": second}
         for measure in tables[first].columns[:3]:
@@ -84,6 +86,9 @@ def box_figure(study: Study) -> Figure:
             medianprops={"color": INK, "linewidth": 1.5},
             flierprops={"markersize": 3, "markeredgecolor": MUTED},
         )
+        if study.own_split:
+            firsts = [values.iloc[0] for values in columns.values()]
+            axes.plot(firsts, list(columns), "D", color=CLASS_COLOURS[4], markersize=5, zorder=3)
         axes.set_title(measure[0].upper() + measure[1:], fontsize=10, color=INK)
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=measure == "components", steps=[1, 2, 5, 10]))
         if measure == "test accuracy":
@@ -91,5 +96,6 @@ def box_figure(study: Study) -> Figure:
         axes.set_yticks(range(len(tables)), list(tables))
         axes.set_ylim(len(tables) - 0.4, -0.6)
         tidy(axes)
-    figure.supxlabel(f"Splits into training and test sets: {study.plan.n_repeats}", fontsize=9, color=MUTED)
+    own = ". A diamond marks your own" if study.own_split else ""
+    figure.supxlabel(f"Splits into training and test sets: {study.n_repeats}{own}", fontsize=9, color=MUTED)
     return figure

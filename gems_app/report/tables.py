@@ -1,20 +1,12 @@
-"""The tables of a Study, and writing any table so that a spreadsheet shows it as it is."""
-
-import re
-from pathlib import Path
+"""The tables of a study's held-out predictions."""
 
 import numpy as np
 import pandas as pd
 
-from gems_app.data.dataset import Dataset
 from gems_app.engine.study import HeldOut, Study
-from gems_app.files import replacing
 from gems_app.methods.registry import CLASSIFIERS
-from gems_app.model.model import Model, probability_columns
-from gems_app.stats.metrics import sensitivities
-
-# A signed number, or a sign alone (as in a receptor status), is no formula.
-FORMULA = re.compile(r"[=@\t\r]|[-+](?!\d*\.?\d*\Z)")
+from gems_app.model.model import probability_columns
+from gems_app.stats.evaluation import Evaluation
 
 
 def procedures(study: Study) -> dict[str, HeldOut]:
@@ -28,7 +20,7 @@ def predictions_table(study: Study) -> pd.DataFrame:
     sizes, repeats = [len(fold.rows) for fold in held_out.folds], held_out.repeats + 1
     table = pd.DataFrame(
         {
-            "sample": [study.samples[row] for row in held_out.rows],
+            "sample": [held_out.samples[row] for row in held_out.rows],
             "repeat": repeats,
             "fold": np.repeat([fold.fold + 1 for fold in held_out.folds], sizes),
             "actual": classes[held_out.actual],
@@ -40,20 +32,59 @@ def predictions_table(study: Study) -> pd.DataFrame:
 
 
 def performance_table(study: Study) -> pd.DataFrame:
-    rows = [(title, *dict(result.metrics).values()) for title, result in procedures(study).items()]
-    return pd.DataFrame(rows, columns=["classifier", "accuracy", "balanced accuracy", "RCI", "AUC"])
+    rows = [
+        (
+            title,
+            result.metrics.accuracy,
+            *result.accuracy_interval,
+            *list(dict(result.metrics).values())[1:],
+            result.brier,
+        )
+        for title, result in procedures(study).items()
+    ]
+    accuracy = ["accuracy", "accuracy low", "accuracy high"]
+    return pd.DataFrame(rows, columns=["classifier", *accuracy, "balanced accuracy", "RCI", "AUC", "Brier"])
 
 
-def class_table(study: Study) -> pd.DataFrame:
-    curves = study.overall.roc_curves
-    return pd.DataFrame(
+def class_table(result: Evaluation) -> pd.DataFrame:
+    rows = []
+    for label, name in enumerate(result.classes):
+        row: dict[str, object] = {"class": name, "samples": len(np.unique(result.rows[result.actual == label]))}
+        for title, rate in result.rates(label).items():
+            row |= {title: rate.value, f"{title} low": rate.low, f"{title} high": rate.high}
+        rows.append(row | {"AUC": result.roc_curves[label].auc if label in result.roc_curves else np.nan})
+    return pd.DataFrame(rows)
+
+
+def sample_table(result: Evaluation) -> pd.DataFrame:
+    """A row for each sample, over all the times that it was tested. The most often wrong come first."""
+    rows, places, times = np.unique(result.rows, return_inverse=True, return_counts=True)
+    calls, shares = np.zeros((2, len(rows), len(result.classes)))
+    np.add.at(calls, (places, result.predicted), 1)
+    np.add.at(shares, places, result.probabilities)
+    actual, classes = np.empty_like(rows), np.array(result.classes, dtype=object)
+    actual[places] = result.actual
+    own = np.arange(len(rows)), actual
+    table = pd.DataFrame(
         {
-            "class": study.classes,
-            "samples": list(study.overview.classes.values()),
-            "sensitivity": sensitivities(study.overall.confusion),
-            "AUC": [curves[label].auc if label in curves else np.nan for label in range(len(study.classes))],
+            "sample": [result.samples[row] for row in rows],
+            "actual": classes[actual],
+            "usual call": classes[(calls + shares / (2 * times[:, None])).argmax(axis=1)],
+            "times tested": times,
+            "share correct": calls[own] / times,
+            "probability of actual": shares[own] / times,
         }
     )
+    return table.sort_values(["share correct", "probability of actual"], kind="stable", ignore_index=True)
+
+
+def samples_in_cell(result: Evaluation, actual: int, predicted: int) -> pd.DataFrame:
+    """Those of one cell of the confusion matrix."""
+    is_in = (result.actual == actual) & (result.predicted == predicted)
+    groups = pd.Series(result.probabilities[is_in, predicted]).groupby(result.rows[is_in])
+    names = [result.samples[row] for row in np.unique(result.rows[is_in])]
+    table = pd.DataFrame({"sample": names, "times": groups.size().to_numpy(), "probability": groups.mean().to_numpy()})
+    return table if result.is_repeated else table.drop(columns="times")
 
 
 def choices_table(study: Study) -> pd.DataFrame:
@@ -66,39 +97,8 @@ def choices_table(study: Study) -> pd.DataFrame:
             "setting": candidate.setting.describe(),
             "genes": candidate.describe_genes(),
             "values": candidate.preprocessing.describe(),
-            "combined by": fold.recipe.combination.rule if fold.recipe.combination else None,
+            "combined by": fold.rule,
         }
         for fold in study.overall.folds
-        for candidate in fold.recipe.candidates
+        for candidate in fold.candidates
     ).dropna(axis=1, how="all")
-
-
-def gene_table(model: Model) -> pd.DataFrame:
-    """The final model's genes, by their best rank and their largest weight in any member that has such."""
-    parts = []
-    for member in model.members:
-        part, weights = pd.DataFrame({"gene": member.genes}), member.gene_weights
-        part["rank"] = np.arange(1, len(part) + 1) if member.candidate.subset else np.nan
-        part["relative weight"] = np.nan if weights is None else weights / (weights.max() or 1)
-        parts.append(part)
-    table = pd.concat(parts).groupby("gene", sort=False).agg({"rank": "min", "relative weight": "max"}).reset_index()
-    table = table.sort_values(["rank", "relative weight"], ascending=[True, False]).astype({"rank": "Int64"})
-    return table.dropna(axis=1, how="all")
-
-
-def actual_classes(predictions: pd.DataFrame, data: Dataset) -> "pd.Series[str] | None":
-    """The new samples' own classes, if the file has any and the model didn't have to turn it round."""
-    labels = data.labels
-    if labels is None or not labels.count():
-        return None
-    return labels if list(labels.index) == list(predictions["sample"]) else None
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    def as_text(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
-
-    text = table.map(as_text).to_csv(index=False, lineterminator="\n")
-    with replacing(path) as temporary:
-        # Excel takes a file for UTF-8 only if it starts with a byte-order mark, which scripts would rather not see.
-        temporary.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))

@@ -3,13 +3,20 @@
 A score of minus infinity marks a class that the model was never shown. Its probability is zero.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.optimize import brentq
 
 from gems_app.arrays import Floats, Ints
+from gems_app.compiling import compiled
 
 # Limits on (spread of the scores) / temperature. The lower is above zero so that the order of classes holds.
-SHARPNESS_RANGE = (1e-3, 1e4)
+BLUNTEST, SHARPEST = 1e-3, 1e4
+
+
+class Calibration(NamedTuple):
+    temperatures: Floats
+    losses: Floats  # the weighted sum of minus the log of each actual class's probability
 
 
 def probabilities(scores: Floats, temperature: float) -> Floats:
@@ -18,28 +25,49 @@ def probabilities(scores: Floats, temperature: float) -> Floats:
     return shares
 
 
-def fit_temperature(scores: Floats, labels: Ints, n_patients: int) -> float:
-    """Minimise cross-entropy against smoothed labels.
+def calibrate(scores: Floats, labels: Ints, weights: Floats, n_patients: int) -> Calibration:
+    """For each of candidates x samples x classes, minimise cross-entropy against smoothed labels.
 
     By the rule of succession, even a faultless record on n patients leaves a 1 / (n + 2) chance of error.
     That much is spread over the other classes, so separable data doesn't give certainty.
     """
-    known = np.isfinite(scores)
+    known = np.isfinite(scores[0])
     usable = known[np.arange(len(labels)), labels] & (known.sum(axis=1) > 1)
-    scores, labels, known = scores[usable], labels[usable], known[usable]
-    behind = np.where(known, scores - scores.max(axis=1, keepdims=True), 0)
-    if not behind.any():
-        return 1.0
-    spread = -behind.sum() / known.sum()
-
+    labels, known, weights = labels[usable], known[usable], weights[usable]
     doubt = 1 / (n_patients + 2)
     targets = known * doubt / (known.sum(axis=1, keepdims=True) - 1)
     targets[np.arange(len(labels)), labels] = 1 - doubt
 
-    def slope(log_sharpness: float) -> float:
-        return float(((probabilities(scores, spread / np.exp(log_sharpness)) - targets) * behind).sum())
+    temperatures, losses = np.ones(len(scores)), np.zeros(len(scores))
+    for number, own in enumerate(scores):
+        behind = own[usable] - own[usable].max(axis=1, keepdims=True)
+        if spread := -behind[known].sum() / max(known.sum(), 1):
+            temperatures[number] = spread / _best_sharpness(np.ascontiguousarray(behind / spread), targets, weights)
+        behind /= temperatures[number]
+        losses[number] = weights @ (np.log(np.exp(behind).sum(axis=1)) - behind[np.arange(len(labels)), labels])
+    return Calibration(temperatures, losses)
 
-    # The loss is convex in the sharpness, so its slope crosses zero once at most.
-    low, high = np.log(SHARPNESS_RANGE)
-    best = low if slope(low) >= 0 else high if slope(high) <= 0 else brentq(slope, low, high)
-    return float(spread / np.exp(best))
+
+@compiled
+def _best_sharpness(behind: Floats, targets: Floats, weights: Floats) -> float:
+    """The loss is convex in the sharpness. Newton's steps are kept inside a bracket that shrinks."""
+    low, high, sharpness = BLUNTEST, SHARPEST, 1.0
+    for _ in range(100):
+        slope, curvature = 0.0, 0.0
+        for row in range(len(behind)):
+            total, first, second, wanted = 0.0, 0.0, 0.0, 0.0
+            for label in range(behind.shape[1]):
+                if targets[row, label] > 0:
+                    gap = behind[row, label]
+                    odds = np.exp(sharpness * gap)
+                    total, first, second = total + odds, first + odds * gap, second + odds * gap * gap
+                    wanted += targets[row, label] * gap
+            slope += weights[row] * (first / total - wanted)
+            curvature += weights[row] * (second / total - (first / total) ** 2)
+        low, high = (sharpness, high) if slope < 0 else (low, sharpness)
+        last, sharpness = sharpness, sharpness - slope / curvature
+        if not low <= sharpness <= high:
+            sharpness = np.sqrt(low * high)
+        if abs(sharpness - last) < 1e-10 * last:
+            break
+    return sharpness

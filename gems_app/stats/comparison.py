@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.stats import wilcoxon
+from scipy.stats import rankdata
 
 from gems_app.arrays import Floats, Ints
 from gems_app.stats.metrics import confusion_matrix
@@ -68,4 +68,8 @@ def wilcoxon_p(first: Floats, second: Floats) -> float:
     """The two-sided signed-rank test. Pairs that are level are left out."""
     differences = np.round(first - second, 12)  # equal differences must tie, whatever rounding did to them
     differences = differences[differences != 0]
-    return float(wilcoxon(differences).pvalue) if len(differences) > 1 else 1.0
+    # Exact, with ties too. There scipy tries every arrangement of the signs, which takes seconds for each test.
+    ranks, chances = (2 * rankdata(np.abs(differences))).astype(np.intp), np.ones(1)
+    for rank in ranks:
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    return min(1.0, 2 * float(chances[: 1 + min(ranks[differences > 0].sum(), ranks[differences < 0].sum())].sum()))

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import gems_app as gems
-from gems_app.data.scale import Scale
 from gems_app.engine.gene_lists import names_in
 from gems_app.engine.plan_checks import check_plan
 from gems_app.engine.suggestion import suggested_steps
+from gems_app.scale import Scale
 from tests.support import dataset, refused, simulate, small_plan, with_gaps
 
 GENERATOR = np.random.default_rng(0)

@@ -18,11 +18,11 @@ from gems_app.gui.reading_panel import ReadingPanel
 from gems_app.gui.table_view import TableView
 from gems_app.gui.widgets import Facts, Fold, button, column, form, frame, label, row
 from gems_app.gui.workspace import Workspace
+from gems_app.model.application import Application
 from gems_app.model.model import Model, load_model
 from gems_app.problems import Answer, Problem
 from gems_app.progress import Monitor
-from gems_app.report.sentences import describe_calls, describe_model
-from gems_app.report.tables import actual_classes
+from gems_app.report.about_model import describe_calls, describe_model
 
 MODEL_PLACEHOLDER = "A .gemsmodel file"
 
@@ -31,10 +31,8 @@ def _classify(
     model: Model, reader: Reader, path: Path, options: ReadOptions, monitor: Monitor
 ) -> tuple[pd.DataFrame, str, Dataset]:
     data = reader.read(path, options, monitor.stop)
-    predictions = model.predict(data)
-    if (actual := actual_classes(predictions, data)) is not None:
-        predictions.insert(1, "actual", actual.to_numpy())
-    return predictions, describe_calls(predictions, data), data
+    application = Application.of(model, data)
+    return application.calls_with_classes, describe_calls(application), data
 
 
 class ApplyPage(Page):

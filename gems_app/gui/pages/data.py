@@ -28,8 +28,8 @@ from gems_app.gui.widgets import STRETCH, button, column, form, frame, label, ro
 from gems_app.gui.workspace import Workspace
 from gems_app.problems import Answer, Problem
 from gems_app.progress import Monitor
+from gems_app.report.about_data import describe_data
 from gems_app.report.data_figures import distribution_figure, pca_figure
-from gems_app.report.sentences import describe_data
 
 # Each option's title, and what it means to leave it unset.
 ROLES = {

@@ -13,8 +13,8 @@ from gems_app.gui.widgets import Facts, button, label, row
 from gems_app.gui.workspace import Workspace
 from gems_app.problems import Problem, quoted
 from gems_app.progress import Monitor
+from gems_app.report.about_model import describe_model, privacy
 from gems_app.report.folder import in_the_way, write_results
-from gems_app.report.sentences import describe_model, privacy
 
 
 class ExportPage(Page):

@@ -10,7 +10,7 @@ from gems_app.gui.choices import Choices
 from gems_app.gui.pages.plan_page import PlanPage
 from gems_app.gui.widgets import Fold, button, column, form, frame, label, row
 from gems_app.gui.workspace import Workspace
-from gems_app.report.sentences import describe_values
+from gems_app.report.about_data import describe_values
 
 # For each step: its heading, then each option's title and explanation.
 STEPS = {

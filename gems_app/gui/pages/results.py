@@ -9,8 +9,8 @@ from gems_app.gui.problem_list import ProblemList
 from gems_app.gui.result_panels import ResultPanel, panel_for
 from gems_app.gui.widgets import STRETCH, column, frame, label, row
 from gems_app.gui.workspace import Workspace
+from gems_app.report.about_results import headline
 from gems_app.report.exhibits import SECTIONS
-from gems_app.report.sentences import headline
 
 # For each field of Metrics: its title, its format, and what it means.
 METRICS = {

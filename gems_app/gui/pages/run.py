@@ -15,7 +15,8 @@ from gems_app.gui.widgets import STRETCH, Facts, button, label, row
 from gems_app.gui.workspace import Workspace
 from gems_app.problems import Problem
 from gems_app.progress import Progress
-from gems_app.report.sentences import describe_data, describe_patients, describe_plan, duration
+from gems_app.report.about_data import describe_data
+from gems_app.report.about_plan import describe_plan, duration
 
 BAR_STEPS = 1000
 WORTH_ASKING_SECONDS = 30
@@ -62,8 +63,10 @@ class RunPage(Page):
         workspace = self._workspace
         assert workspace.data
         assert workspace.overview
-        facts = {"Data": describe_data(workspace.overview), "Patients": describe_patients(workspace.data)}
-        self._plan.show_facts(facts | describe_plan(workspace.plan))
+        facts = {"Data": describe_data(workspace.overview)}
+        self._plan.show_facts(
+            facts | describe_plan(workspace.plan, workspace.data.n_patients, workspace.data.split_column)
+        )
         problems = [problem for problem in workspace.overview.problems if problem.severity != "info"]
         self._problems.show_problems([*problems, *check_plan(workspace.plan, workspace.data)])
         if workspace.study:

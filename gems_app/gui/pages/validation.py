@@ -14,7 +14,7 @@ from gems_app.gui.pages.plan_page import PlanPage
 from gems_app.gui.problem_list import ProblemList
 from gems_app.gui.widgets import Fold, column, form, frame, label, row
 from gems_app.gui.workspace import Workspace
-from gems_app.report.sentences import design_steps
+from gems_app.report.about_plan import design_steps
 
 # For each field of the plan: its title, its range, and what it does.
 FIELDS = {
@@ -69,7 +69,7 @@ class ValidationPage(PlanPage):
         self.designs.show_chosen([plan.design])
         self.criteria.show_chosen([plan.criterion])
         for name, spin in self.spins.items():
-            spin.setValue(getattr(plan, name) or spin.minimum())
+            spin.setValue(value if isinstance(value := getattr(plan, name), int) else spin.minimum())
 
     def fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {name: spin.value() for name, spin in self.spins.items()}

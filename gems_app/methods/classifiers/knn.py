@@ -11,12 +11,15 @@ from gems_app.methods.classifier import ArrayLayout, Classifier, Fit, Layout, Se
 from gems_app.methods.geometry import View
 from gems_app.values import Value
 
+# Further out, one more neighbour changes too little to be worth its memory.
+EVERY_K_UP_TO, LATER_GROWTH = 300, 1.1
+
 
 class KnnGrid(Value):
     neighbours: tuple[PositiveInt, ...] = Field(
         default=(),
         title="Neighbours (K)",
-        description="How many of the most similar samples vote. Left empty, every possible number is tried.",
+        description="How many of the most similar samples vote. Left empty, every number up to 300 is tried.",
     )
 
 
@@ -33,21 +36,32 @@ class NearestNeighbours(Classifier[KnnGrid, KnnSetting]):
     summary = "Gives a sample the commonest class among the samples most like it. Simple, and a fair baseline."
     grid_type = KnnGrid
     setting_type = KnnSetting
-    layout: ClassVar[Layout] = {"labels": ArrayLayout(("samples",), indexes="classes")}
+    layout: ClassVar[Layout] = {
+        "labels": ArrayLayout(("samples",), indexes="classes"),
+        "weights": ArrayLayout(("samples",)),
+    }
 
     def settings(self, grid: KnnGrid, n_training: int) -> list[KnnSetting]:
-        counts = {min(count, n_training) for count in grid.neighbours or range(1, n_training + 1)}
+        counts = {min(count, n_training) for count in grid.neighbours or _usual_counts(n_training)}
         return [KnnSetting(neighbours=count) for count in sorted(counts)]
 
     def fit(self, training: Training, settings: Sequence[KnnSetting]) -> Fit:
-        return Fit({"labels": training.labels})
+        return Fit({"labels": training.labels, "weights": training.weights})
 
     def score(self, arrays: NamedArrays, settings: Sequence[KnnSetting], view: View, n_classes: int) -> Floats:
         counts = np.array([setting.neighbours for setting in settings])
-        nearest_first = arrays["labels"][order_ignoring_rounding(view.squared_distances)]
-        is_class = nearest_first.T[:, :, None] == np.arange(n_classes)  # rank x sample x class
-        votes = is_class.cumsum(axis=0, dtype=np.float64)[np.minimum(counts, len(is_class)) - 1]
+        nearest_first = order_ignoring_rounding(view.squared_distances).T
+        is_class = arrays["labels"][nearest_first][:, :, None] == np.arange(n_classes)  # rank x sample x class
+        votes = (is_class * arrays["weights"][nearest_first][:, :, None]).cumsum(axis=0)
+        votes = votes[np.minimum(counts, len(is_class)) - 1]
         # Less than one vote, so it only settles ties: for the class that has the nearest sample.
-        nearness = 0.5 / (1 + is_class.argmax(axis=0))
+        nearness = 0.5 * arrays["weights"].min() / (1 + is_class.argmax(axis=0))
         shares: Floats = (votes + nearness) / counts[:, None, None]
         return shares
+
+
+def _usual_counts(n_training: int) -> list[int]:
+    counts = list(range(1, EVERY_K_UP_TO + 1))
+    while counts[-1] < n_training:
+        counts.append(round(counts[-1] * LATER_GROWTH))
+    return counts

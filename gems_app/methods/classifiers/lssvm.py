@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from pydantic import Field
+from scipy.linalg import cho_solve
 
+from gems_app.arrays import Floats
 from gems_app.methods.classifier import Training
 from gems_app.methods.classifiers.kernel_machine import (
     ABOUT_WIDTHS,
@@ -14,9 +16,12 @@ from gems_app.methods.classifiers.kernel_machine import (
     Positive,
     one_versus_rest,
 )
-from gems_app.methods.geometry import Kernel
+from gems_app.methods.geometry import Kernel, centred
 from gems_app.methods.method import GridT, NoGrid
 from gems_app.values import Ascending, Value
+
+FEW_GAMMAS = 4  # up to here, a Cholesky factor for each is quicker than one eigendecomposition
+LARGEST_GAMMA = 1e6  # that a Cholesky factor bears
 
 
 class LinearGrid(Value):
@@ -35,7 +40,8 @@ class LsSvmSetting(KernelSetting):
     gamma: Positive | None = None  # None is no regularisation
 
     def describe(self) -> str:
-        return f"{super().describe()}, {f'gamma {self.gamma:g}' if self.gamma else 'no regularisation'}"
+        fit = f"gamma {self.gamma:g}" if self.gamma else "no regularisation"
+        return f"{super().describe()}, {fit}" if self.width else fit
 
 
 class LsSvm(KernelMachine[GridT, LsSvmSetting]):
@@ -47,11 +53,32 @@ class LsSvm(KernelMachine[GridT, LsSvmSetting]):
         Directions of zero eigenvalue change no score, so they are left out. That also settles the unregularised
         case when the kernel is singular: it is the limit of a growing gamma.
         """
+        gammas = [setting.gamma for setting in settings if setting.gamma]
+        if len(gammas) == len(settings) and (len(gammas) <= FEW_GAMMAS or training.balanced):
+            return _solve_each(training, training.view.kernel(kernel), gammas)
         eigenvalues, eigenvectors, kernel_means = training.view.spectrum(kernel)
         targets, variance = one_versus_rest(training).T, eigenvalues.sum() / len(training.labels)
         ridges = np.array([variance / setting.gamma if setting.gamma else 0 for setting in settings])
         coefficients = eigenvectors @ (eigenvectors.T @ targets / (eigenvalues + ridges[:, None])[..., None])
         return Machines(coefficients, targets.mean(axis=0) - kernel_means @ coefficients)
+
+
+def _solve_each(training: Training, kernel: Floats, gammas: Sequence[float]) -> Machines:
+    """The bordered system by a Cholesky factor for each gamma. A sample's weight divides its ridge."""
+    system, targets = centred(kernel), one_versus_rest(training).T
+    diagonal, variance = system.diagonal().copy(), system.trace() / len(system)
+    if system.trace() <= 1e-12 * kernel.trace():  # the samples are all alike
+        means = np.average(targets, axis=0, weights=training.weights)
+        return Machines(np.zeros((len(gammas), *targets.shape)), np.tile(means, (len(gammas), 1)))
+    sides = np.column_stack([targets, np.ones(len(targets))])
+    coefficients, offsets = [], []
+    for gamma in gammas:
+        np.fill_diagonal(system, diagonal + variance / min(gamma, LARGEST_GAMMA) / training.weights)
+        solved = cho_solve((np.linalg.cholesky(system).T, False), sides, check_finite=False)
+        biases = solved[:, :-1].sum(axis=0) / solved[:, -1].sum()
+        coefficients.append(solved[:, :-1] - solved[:, -1:] * biases)
+        offsets.append(biases - kernel.mean(axis=0) @ coefficients[-1])
+    return Machines(np.array(coefficients), np.array(offsets))
 
 
 class LinearLsSvm(LsSvm[LinearGrid]):

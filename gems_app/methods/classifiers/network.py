@@ -58,6 +58,7 @@ class NeuralNetwork(Classifier[NetworkGrid, NetworkSetting]):
         scale = n_samples / gram.trace() if gram.trace() > 1e-12 * products.trace() else 0.0
         inputs = (gram * scale + 1).astype(np.float32)
         targets = (training.labels == np.arange(n_classes)[:, None]).astype(np.float32)
+        emphasis = np.sqrt(training.weights).astype(np.float32)
 
         widest = max(setting.units for setting in settings)  # narrower networks are padded with zeros
         first, second = np.zeros((len(settings), widest, n_samples)), np.zeros((len(settings), n_classes, widest + 1))
@@ -65,7 +66,7 @@ class NeuralNetwork(Classifier[NetworkGrid, NetworkSetting]):
             places = [place for place, setting in enumerate(settings) if setting.units == units]
             epochs = np.array([settings[place].epochs for place in places])
             start = first_weights(units, n_samples, n_classes, training.seed)
-            first[places, :units], trained = train(inputs, targets, *start, epochs, training.stop.cell)
+            first[places, :units], trained = train(inputs, targets, emphasis, *start, epochs, training.stop.cell)
             second[places, :, :units], second[places, :, -1] = trained[..., :-1], trained[..., -1]
             training.stop.check()
 

@@ -36,6 +36,7 @@ class ProbabilisticNetwork(Classifier[PnnGrid, PnnSetting]):
     setting_type = PnnSetting
     layout: ClassVar[Layout] = {
         "labels": ArrayLayout(("samples",), indexes="classes"),
+        "weights": ArrayLayout(("samples",)),
         "typical_squared_distance": ArrayLayout(()),
     }
 
@@ -44,10 +45,10 @@ class ProbabilisticNetwork(Classifier[PnnGrid, PnnSetting]):
 
     def fit(self, training: Training, settings: Sequence[PnnSetting]) -> Fit:
         distance = np.array(training.view.typical_squared_distance)
-        return Fit({"labels": training.labels, "typical_squared_distance": distance})
+        return Fit({"labels": training.labels, "weights": training.weights, "typical_squared_distance": distance})
 
     def score(self, arrays: NamedArrays, settings: Sequence[PnnSetting], view: View, n_classes: int) -> Floats:
         spans = np.array([setting.width for setting in settings]) ** 2 * arrays["typical_squared_distance"]
-        exponents = view.squared_distances / -spans[:, None, None]
+        exponents = view.squared_distances / -spans[:, None, None] + np.log(arrays["weights"])
         by_class = [np.logaddexp.reduce(exponents[..., arrays["labels"] == m], axis=2) for m in range(n_classes)]
         return np.stack(by_class, axis=2)

@@ -17,7 +17,7 @@ class SvmWestonWatkins(Svm):
     def solve_path(self, training: Training, kernel: Floats, costs: Floats) -> Machines:
         """The margin is 2. The cost bounds each wrong class's coefficient. The bias is a weight on a constant 1."""
         is_own = one_versus_rest(training) > 0
-        lower, upper = np.where(is_own, -np.inf, -1.0), np.where(is_own, np.inf, 0.0)
+        lower, upper = np.where(is_own, -np.inf, -training.weights), np.where(is_own, np.inf, 0.0)
         path, unconverged = solve_joint_path(
             kernel + 1, np.where(is_own, 0.0, 2.0), lower, upper, costs, training.stop.cell
         )
@@ -32,7 +32,7 @@ class SvmCrammerSinger(Svm):
     def solve_path(self, training: Training, kernel: Floats, costs: Floats) -> Machines:
         """The margin is 1. The cost bounds the right class's coefficient. There is no bias."""
         is_own = one_versus_rest(training) > 0
-        lower, upper = np.full(is_own.shape, -np.inf), np.where(is_own, 1.0, 0.0)
+        lower, upper = np.full(is_own.shape, -np.inf), np.where(is_own, training.weights, 0.0)
         path, unconverged = solve_joint_path(
             kernel, np.where(is_own, 0.0, 1.0), lower, upper, costs, training.stop.cell
         )

@@ -15,7 +15,7 @@ class SvmOneVersusRest(Svm):
     summary = "Draws the widest possible boundary between each class and all the others. Usually among the best."
 
     def solve_path(self, training: Training, kernel: Floats, costs: Floats) -> Machines:
-        targets = one_versus_rest(training)
+        targets = one_versus_rest(training) * training.weights
         if training.n_classes > 2:
             return Machines(*solve_paths(kernel, targets, costs, training.stop.cell))
         # Of two classes, the second machine is the first with its sign turned.

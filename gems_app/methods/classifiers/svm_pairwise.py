@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gems_app.arrays import Floats, Ints
+from gems_app.compiling import compiled
 from gems_app.methods.classifier import Training
 from gems_app.methods.classifiers.kernel_machine import Machines
 from gems_app.methods.classifiers.svm import Svm
-from gems_app.methods.compiling import compiled
 from gems_app.methods.solvers.smo import solve_paths
 
 NARROW_WIN = 1e-9
@@ -21,7 +21,8 @@ class PairwiseSvm(Svm):
         """`duels[row, a, b]` is positive where class a beats class b."""
 
     def solve_path(self, training: Training, kernel: Floats, costs: Floats) -> Machines:
-        return Machines(*_solve_pairs(kernel, training.labels, training.n_classes, costs, training.stop.cell))
+        labels, weights = training.labels, training.weights
+        return Machines(*_solve_pairs(kernel, labels, weights, training.n_classes, costs, training.stop.cell))
 
     def class_scores(self, outputs: Floats, n_classes: int) -> Floats:
         """A class scores as in its worst duel. If every class lost one, the call is raised to just above zero."""
@@ -62,7 +63,7 @@ class DagSvm(PairwiseSvm):
 
 @compiled
 def _solve_pairs(
-    kernel: Floats, labels: Ints, n_classes: int, costs: Floats, stop: NDArray[np.uint8]
+    kernel: Floats, labels: Ints, weights: Floats, n_classes: int, costs: Floats, stop: NDArray[np.uint8]
 ) -> tuple[Floats, Floats, int]:
     n_pairs = n_classes * (n_classes - 1) // 2
     coefficients, offsets = np.zeros((len(costs), len(labels), n_pairs)), np.zeros((len(costs), n_pairs))
@@ -72,7 +73,7 @@ def _solve_pairs(
             rows = [row for row in range(len(labels)) if labels[row] == first or labels[row] == second]
             part, targets = np.empty((len(rows), len(rows))), np.empty((1, len(rows)))
             for i, row in enumerate(rows):
-                targets[0, i] = 1.0 if labels[row] == first else -1.0
+                targets[0, i] = weights[row] if labels[row] == first else -weights[row]
                 for j, other in enumerate(rows):
                     part[i, j] = kernel[row, other]
             pair_coefficients, pair_offsets, short = solve_paths(part, targets, costs, stop)

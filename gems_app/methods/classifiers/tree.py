@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from gems_app.arrays import Floats, NamedArrays
-from gems_app.methods.cart import TREE_LAYOUT, grow, leaf_scores
+from gems_app.methods.cart import TREE_LAYOUT, gene_use, grow, leaf_scores, node_sizes
 from gems_app.methods.classifier import Classifier, Fit, Keeps, Layout, Setting, Training
 from gems_app.methods.geometry import View
 from gems_app.values import Ascending, Value
@@ -42,8 +42,8 @@ class DecisionTree(Classifier[TreeGrid, TreeSetting]):
         return [TreeSetting(smallest_split=size) for size in reversed(grid.smallest_splits)]
 
     def fit(self, training: Training, settings: Sequence[TreeSetting]) -> Fit:
-        tree = grow(training.view.values, training.labels, training.n_classes, training.seed)
-        tree["children"][tree["counts"].sum(axis=1) < min(setting.smallest_split for setting in settings)] = 0
+        tree = grow(training.view.values, training.labels, training.n_classes, training.seed, training.weights)
+        tree["children"][node_sizes(tree) < min(setting.smallest_split for setting in settings)] = 0
         return Fit(tree)
 
     def score(self, arrays: NamedArrays, settings: Sequence[TreeSetting], view: View, n_classes: int) -> Floats:
@@ -53,6 +53,4 @@ class DecisionTree(Classifier[TreeGrid, TreeSetting]):
         return "nothing"
 
     def gene_weights(self, arrays: NamedArrays, n_genes: int) -> Floats:
-        """How many training samples were asked about each gene."""
-        asked = arrays["counts"].sum(axis=1) * arrays["children"].any(axis=1)
-        return np.bincount(arrays["columns"], asked, minlength=n_genes).astype(np.float64)
+        return gene_use(arrays, n_genes)

@@ -1,13 +1,11 @@
 """Golub's weighted voting, for each class against the rest."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 import numpy as np
 
-from gems_app.arrays import Floats, NamedArrays
-from gems_app.methods.classifier import ArrayLayout, Classifier, Fit, Keeps, Layout, Setting, Training
-from gems_app.methods.geometry import View
+from gems_app.methods.classifier import Fit, Setting, Training
+from gems_app.methods.classifiers.gene_weights import WeightedGenes
 from gems_app.methods.method import NoGrid
 from gems_app.methods.moments import Moments, ratio
 
@@ -15,13 +13,12 @@ from gems_app.methods.moments import Moments, ratio
 HEAVIEST = 1000.0
 
 
-class WeightedVoting(Classifier[NoGrid, Setting]):
+class WeightedVoting(WeightedGenes[NoGrid, Setting]):
     name = "weighted-voting"
     title = "Weighted voting"
     summary = "Each gene votes for the class whose mean it is nearer to, and clearer genes count for more."
     grid_type = NoGrid
     setting_type = Setting
-    layout: ClassVar[Layout] = {"weights": ArrayLayout(("classes", "genes")), "offsets": ArrayLayout(("classes",))}
 
     def settings(self, grid: NoGrid, n_training: int) -> list[Setting]:
         return [Setting()]
@@ -32,15 +29,4 @@ class WeightedVoting(Classifier[NoGrid, Setting]):
         gaps = own.means - rest.means
         weights = np.sign(gaps) * np.minimum(ratio(np.abs(gaps), own.deviations + rest.deviations), HEAVIEST)
         boundaries = own.origin + (own.means + rest.means) / 2
-        return Fit({"weights": weights, "offsets": -(weights * boundaries).sum(axis=1)})
-
-    def score(self, arrays: NamedArrays, settings: Sequence[Setting], view: View, n_classes: int) -> Floats:
-        votes: Floats = view.values @ arrays["weights"].T + arrays["offsets"]
-        return votes[None]
-
-    def keeps(self, setting: Setting) -> Keeps:
-        return "nothing"
-
-    def gene_weights(self, arrays: NamedArrays, n_genes: int) -> Floats:
-        weights: Floats = np.abs(arrays["weights"]).max(axis=0)
-        return weights
+        return Fit({"weights": weights[None], "offsets": -(weights * boundaries).sum(axis=1)[None]})

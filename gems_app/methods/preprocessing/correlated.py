@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gems_app.arrays import Floats
-from gems_app.methods.compiling import compiled
+from gems_app.compiling import compiled_sum
 from gems_app.progress import StopFlag
 
 DONOR_SHARE = 0.05
@@ -39,7 +39,7 @@ def imputed(values: Floats, training: Floats, stop: StopFlag) -> Floats:
     return filled
 
 
-@compiled
+@compiled_sum
 def _donor_means(
     correlations: NDArray[np.float32],
     weakest: NDArray[np.float32],
@@ -53,7 +53,9 @@ def _donor_means(
         of_gene, of_sample, threshold = correlations[places[gap]], scores[rows[gap]], weakest[places[gap]]
         total, count = 0.0, 0
         for donor in range(len(of_gene)):
-            if of_gene[donor] >= threshold and not np.isnan(of_sample[donor]):
-                total, count = total + of_sample[donor], count + 1
+            score = of_sample[donor]
+            gives = (of_gene[donor] >= threshold) & (score == score)  # without a branch, several go at once
+            total += score if gives else 0.0
+            count += gives
         estimates[gap] = total / max(count, 1)
     return estimates

@@ -6,7 +6,7 @@ import numpy as np
 
 from gems_app.arrays import Floats, Ints, order_ignoring_rounding
 from gems_app.methods.preprocessing import correlated, quantiles
-from gems_app.methods.preprocessing.scaler import Scaler, filled, typical_values
+from gems_app.methods.preprocessing.scaler import Scaler, typical_values
 from gems_app.methods.preprocessing.steps import Preprocessing
 from gems_app.progress import StopFlag
 
@@ -23,23 +23,30 @@ class Preparation:
             values = quantiles.normalised(values, self.reference)
         if self.donors is not None:
             values = correlated.imputed(values, self.donors, stop)
-        return self.scaler.apply(values.take(self.genes, axis=1))
+        return self.scaler.apply_in_place(values.take(self.genes, axis=1))
 
     def of_genes(self, kept: Ints) -> "Preparation":
         return replace(self, genes=self.genes[kept], scaler=self.scaler.of_genes(kept))
 
 
-def prepare(training: Floats, steps: Preprocessing, eligible: Ints, stop: StopFlag) -> tuple[Preparation, Floats]:
-    """What is learned, and the training rows as it prepares them. Only `eligible` columns, ascending, are kept."""
+def prepare(
+    values: Floats, rows: Ints, labels: Ints, steps: Preprocessing, eligible: Ints, stop: StopFlag
+) -> tuple[Preparation, Floats]:
+    """What is learned from `rows`, and those rows as it prepares them. Only `eligible` columns, ascending, are kept."""
+    training = values.take(rows, axis=0)  # the one copy, which the rest changes in place
     reference = donors = None
     if steps.normalisation == "quantile":
         reference = quantiles.reference_of(training)
         training = quantiles.normalised(training, reference)
     stop.check()
-    fill = typical_values(training, steps.imputation)
-    complete = filled(training, fill)
+    means = training.mean(axis=0)
+    fill = typical_values(training, means, steps.imputation)
+    complete = training
     if steps.imputation == "correlated":
-        donors, complete = complete, correlated.imputed(training, complete, stop)
+        donors = np.where(np.isnan(training), fill, training)
+        complete = correlated.imputed(training, donors, stop)
+    elif np.isnan(means).any():
+        np.copyto(complete, fill, where=np.isnan(training))
 
     genes = eligible
     if steps.drop_least_expressed:
@@ -49,9 +56,9 @@ def prepare(training: Floats, steps: Preprocessing, eligible: Ints, stop: StopFl
     if len(genes) < complete.shape[1]:
         complete = complete.take(genes, axis=1)
     stop.check()
-    scaler = Scaler.fit(complete, fill[genes], steps.scaling)
+    scaler = Scaler.fit(complete, labels, fill[genes], steps.scaling)
     stop.check()
-    return Preparation(reference, donors, genes, scaler), scaler.apply(complete)
+    return Preparation(reference, donors, genes, scaler), scaler.apply_in_place(complete)
 
 
 def _without_lowest(genes: Ints, measures: Floats, percent: float) -> Ints:

@@ -4,17 +4,26 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from gems_app.scale import Kind
 from gems_app.values import Value
 
-Transform = Literal["none", "log2", "log", "log-cpm"]
+Transform = Literal["none", "auto-root", "auto-log", "root", "root-cpm", "log2", "log", "log-cpm"]
 Normalisation = Literal["none", "centre", "standardise", "rank", "quantile"]
 Imputation = Literal["mean", "median", "correlated"]
-Scaling = Literal["min-max", "standard", "none"]
+Scaling = Literal["min-max", "standard", "relevance", "none"]
 Percent = Annotated[float, Field(ge=0, le=99)]
 
 # What each choice does to values, to follow "they are".
 PHRASES = {
-    "transform": {"log2": "log2-transformed", "log": "log-transformed", "log-cpm": "turned into log-CPM"},
+    "transform": {
+        "auto-root": "square-rooted unless they are logarithms",
+        "auto-log": "log2-transformed unless they are logarithms",
+        "root": "square-rooted",
+        "root-cpm": "turned into the square root of CPM",
+        "log2": "log2-transformed",
+        "log": "log-transformed",
+        "log-cpm": "turned into log-CPM",
+    },
     "normalisation": {
         "centre": "centred within each sample",
         "standardise": "standardised within each sample",
@@ -22,7 +31,16 @@ PHRASES = {
         "quantile": "quantile-normalised",
     },
     "imputation": {"median": "filled in by medians", "correlated": "filled in from correlated genes"},
-    "scaling": {"min-max": "scaled from 0 to 1", "standard": "standardised", "none": "left unscaled"},
+    "scaling": {
+        "min-max": "scaled from 0 to 1",
+        "standard": "standardised",
+        "relevance": "standardised and weighted by relevance",
+        "none": "left unscaled",
+    },
+}
+BY_SCALE: dict[Transform, dict[Kind, Transform]] = {
+    "auto-root": {"counts": "root-cpm", "intensities": "root", "logs": "none"},
+    "auto-log": {"counts": "log-cpm", "intensities": "log2", "logs": "none"},
 }
 
 
@@ -44,10 +62,18 @@ class Preprocessing(Value):
             raise ValueError("The natural logarithm needs a floor above zero.")
         return self
 
+    def for_scale(self, kind: Kind) -> Self:
+        """With a transform that follows the scale made definite."""
+        return self.changed(transform=BY_SCALE[self.transform][kind]) if self.transform in BY_SCALE else self
+
+    @property
+    def is_per_million(self) -> bool:
+        return self.transform.endswith("-cpm")
+
     @property
     def reads_every_gene(self) -> bool:
         """Whether one gene's prepared value depends on the sample's other genes."""
-        return self.transform == "log-cpm" or self.normalisation != "none" or self.imputation == "correlated"
+        return self.is_per_million or self.normalisation != "none" or self.imputation == "correlated"
 
     def describe(self) -> str:
         *first, last = filter(

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gems_app.arrays import Ints
-from gems_app.methods.compiling import compiled
+from gems_app.compiling import compiled
 
 Singles: TypeAlias = NDArray[np.float32]
 
@@ -25,11 +25,18 @@ TOLERATED_RISE = 1.04  # a step that multiplies the error by more than this is t
 
 @compiled
 def train(
-    gram: Singles, targets: Singles, first: Singles, second: Singles, epochs: Ints, stop: NDArray[np.uint8]
+    gram: Singles,
+    targets: Singles,
+    emphasis: Singles,
+    first: Singles,
+    second: Singles,
+    epochs: Ints,
+    stop: NDArray[np.uint8],
 ) -> tuple[Singles, Singles]:
     """Both layers, as they stand after each of the ascending numbers of `epochs`. They are trained in place.
 
     `first` is units x samples. `second` is classes x (units + 1), with the biases last.
+    `emphasis` multiplies each sample's errors before they are squared.
     """
     n_units, n_samples = first.shape
     firsts = np.zeros((len(epochs), n_units, n_samples), np.float32)
@@ -39,7 +46,7 @@ def train(
     first_step, second_step, new_second = np.zeros_like(first), np.zeros_like(second), np.empty_like(second)
     first_slope, second_slope = np.empty_like(first), np.empty_like(second)
 
-    error = _forward(inputs, input_step, second, targets, hidden, errors)
+    error = _forward(inputs, input_step, second, targets, emphasis, hidden, errors)
     rate, epoch, has_moved = FIRST_RATE, 0, True
     for place in range(len(epochs)):
         while epoch < epochs[place] and error > GOAL and not stop[0]:
@@ -54,7 +61,7 @@ def train(
             np.dot(first_step, gram, input_step)
             _add(new_second, second, second_step)
 
-            new_error = _forward(inputs, input_step, new_second, targets, hidden, errors)
+            new_error = _forward(inputs, input_step, new_second, targets, emphasis, hidden, errors)
             has_moved = new_error <= error * TOLERATED_RISE
             if has_moved:
                 rate *= SPEED_UP if new_error < error else 1.0
@@ -71,15 +78,31 @@ def train(
 
 @compiled
 def _forward(
-    inputs: Singles, step: Singles, second: Singles, targets: Singles, hidden: Singles, errors: Singles
+    inputs: Singles,
+    step: Singles,
+    second: Singles,
+    targets: Singles,
+    emphasis: Singles,
+    hidden: Singles,
+    errors: Singles,
 ) -> float:
-    """Fill `hidden` and `errors` as they would be after the step, and return the mean squared error."""
+    """Fill `hidden` and the weighted `errors` as they would be after the step. Returns the mean squared error."""
     for i in range(inputs.size):
         total = inputs.flat[i] + step.flat[i]
         hidden.flat[i] = total / np.sqrt(np.float32(1) + total * total)
     np.dot(second, hidden, errors)
     _mix(errors, 1.0, targets, -1.0)
-    return float(np.dot(errors.ravel(), errors.ravel())) / errors.size
+    _emphasise(errors, emphasis)
+    error = float(np.dot(errors.ravel(), errors.ravel())) / errors.size
+    _emphasise(errors, emphasis)
+    return error
+
+
+@compiled
+def _emphasise(errors: Singles, emphasis: Singles) -> None:
+    for m in range(len(errors)):
+        for i in range(len(emphasis)):
+            errors[m, i] *= emphasis[i]
 
 
 @compiled

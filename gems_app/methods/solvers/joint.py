@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gems_app.arrays import Bools, Floats
-from gems_app.methods.compiling import compiled
+from gems_app.compiling import compiled
 from gems_app.methods.solvers.precision import ROUNDING, kernel_variance, tolerance_at
 
 MAX_ROUNDS = 2_000

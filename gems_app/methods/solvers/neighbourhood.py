@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gems_app.arrays import Floats, Ints
-from gems_app.methods.compiling import compiled
+from gems_app.compiling import compiled
 
 EXPLAINED = 1e-10  # genes have length 1, and a residual sum of squares below this is nothing
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gems_app.arrays import Floats
-from gems_app.methods.compiling import compiled
+from gems_app.compiling import compiled
 from gems_app.methods.solvers.precision import ROUNDING, kernel_variance, tolerance_at
 
 STEPS_PER_SAMPLE = 2_000
@@ -17,6 +17,8 @@ STEPS_PER_SAMPLE = 2_000
 @compiled
 def solve_paths(kernel: Floats, targets: Floats, costs: Floats, stop: NDArray[np.uint8]) -> tuple[Floats, Floats, int]:
     """Fit one machine for each row of `targets` and each of the ascending `costs`.
+
+    A target's sign is its sample's side, and its size multiplies that sample's cost.
 
     Returns coefficients (costs x samples x machines), offsets (costs x machines), and how many
     of the fits met the step limit.
@@ -33,7 +35,7 @@ def solve_paths(kernel: Floats, targets: Floats, costs: Floats, stop: NDArray[np
     lower, upper = np.empty(n_samples), np.empty(n_samples)
     for machine in range(n_machines):
         a = np.zeros(n_samples)
-        gradient = targets[machine].copy()
+        gradient = np.sign(targets[machine])
         offset, cost_matters = 0.0, True
         for step in range(len(costs)):
             # Each cost starts from the last solution. If that touched no bound, it is the solution.
@@ -46,7 +48,7 @@ def solve_paths(kernel: Floats, targets: Floats, costs: Floats, stop: NDArray[np
                 unconverged += cost_matters
                 offset = _offset(lower, upper, a, gradient)
                 for i in range(n_samples):
-                    cost_matters |= abs(a[i]) >= costs[step] * (1 - ROUNDING)
+                    cost_matters |= abs(a[i]) >= (upper[i] - lower[i]) * (1 - ROUNDING)
             offsets[step, machine] = offset
             for i in range(n_samples):
                 coefficients[step, i, machine] = a[i]

@@ -1,0 +1,29 @@
+"""The command line. Each command imports what it needs, so that help and the window come up at once."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+from cyclopts import CycloptsError
+
+from gems_app.cli.commands import app
+from gems_app.cli.printing import print_problems
+from gems_app.problems import GemsError
+
+REFUSED, INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a name that the terminal can't show is no reason to fail
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status: int | None = app(arguments)
+    except CycloptsError:  # already printed
+        return REFUSED
+    except GemsError as error:
+        print_problems([error.problem])
+        return REFUSED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return status or 0

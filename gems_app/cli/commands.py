@@ -1,0 +1,229 @@
+"""The commands. Their docstrings are the help."""
+
+import json
+import shutil
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from gems_app.cli.options import DataOptions, PlanOptions, StepOptions
+from gems_app.cli.printing import explained, print_fields, print_problems, print_study, print_table, progress_bar
+from gems_app.problems import refusal
+
+NO_DATA_OPTIONS, NO_PLAN_OPTIONS, NO_STEP_OPTIONS = DataOptions(), PlanOptions(), StepOptions()
+CHECKPOINTS = ".checkpoints"
+
+app = App(
+    name="gems",
+    help="Build and validate diagnostic models from gene expression data. Without a command, the wizard opens.",
+    version=lambda: version("gems-app"),
+    default_parameter=Parameter(negative=(), show_default=False),
+    result_action="return_value",
+    exit_on_error=False,
+)
+
+
+@app.default
+def wizard(file: Path | None = None, /) -> int:
+    """Open the wizard.
+
+    Args:
+        file: A study or a model to open in it.
+    """
+    from gems_app.gui.launch import open_wizard
+
+    if file and not file.is_file():
+        raise refusal("unknown-command", f'"{file}" is neither a command nor a file.', "See gems --help.")
+    return open_wizard(file)
+
+
+@app.command
+def inspect(
+    matrix: Path,
+    /,
+    *,
+    data: DataOptions = NO_DATA_OPTIONS,
+    as_json: Annotated[bool, Parameter(name="--json")] = False,
+) -> None:
+    """Say how a matrix is read, and what is wrong with it.
+
+    Args:
+        matrix: The expression values, in any format that GEMS reads.
+        as_json: Print samples, genes, classes and problems as JSON.
+    """
+    from gems_app.data.overview import Overview
+
+    dataset = data.load(matrix)
+    overview = Overview.of(dataset)
+    if as_json:
+        print(json.dumps(overview.summary(), indent=2))
+        return
+    from gems_app.report.about_data import describe_data, describe_values
+
+    print(describe_data(overview))
+    print_fields(overview.classes)
+    print("", *dataset.reading, describe_values(dataset), *map(explained, overview.problems), sep="\n")
+    unlabelled = dataset.unlabelled_samples
+    for title, ids in (("Samples with no class", unlabelled), ("Labels with no sample", dataset.unmatched_labels)):
+        if ids:
+            print(f"\n{title}: {', '.join(ids)}")
+
+
+@app.command
+def run(
+    matrix: Path | None = None,
+    /,
+    *,
+    out: Path,
+    example: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    dry_run: bool = False,
+    data: DataOptions = NO_DATA_OPTIONS,
+    plan: PlanOptions = NO_PLAN_OPTIONS,
+    steps: StepOptions = NO_STEP_OPTIONS,
+) -> None:
+    """Run nested cross-validation, and write the results and the final model.
+
+    Args:
+        matrix: The expression values, in any format that GEMS reads.
+        out: The folder for the results. Earlier results in it are replaced, and a broken-off run goes on.
+        example: Use the leukaemia example in place of a matrix.
+        workers: How many threads to use. The default is one for each processor, up to 8.
+        scheduler: The address of a Dask scheduler, such as tcp://host:8786. The data is sent to that cluster.
+        dry_run: Only show the plan, its warnings, and the time and memory that it needs.
+    """
+    if example == (matrix is not None):
+        raise refusal("invalid-setting", "Give either a matrix or --example.")
+    from gems_app.data.example import LABELS, MATRIX
+    from gems_app.data.overview import Overview
+    from gems_app.engine.preflight import Preflight
+    from gems_app.engine.run import run_checked
+    from gems_app.files import make_writable_folder
+    from gems_app.progress import StopFlag
+    from gems_app.report import about_data, about_plan
+
+    chosen_plan = steps.applied_to(plan.build())
+    dataset = data.load(matrix) if matrix else data.load(MATRIX, LABELS)
+    if not dry_run:
+        make_writable_folder(out)
+    overview = Overview.of(dataset)
+    checked = Preflight.of(dataset, overview, chosen_plan, 1 if scheduler else workers)
+    print(about_data.describe_data(overview), *dataset.reading, sep="\n  ")
+    print_problems(checked.problems)
+    if dry_run:
+        seconds = checked.forecast.time_by_part(checked.cohort, StopFlag())
+        print_fields(about_plan.describe_plan(chosen_plan, dataset.n_patients, dataset.split_column))
+        print_fields({"Cost": about_plan.describe_cost(checked.forecast, checked.workers, seconds)})
+        print_problems(about_plan.slow_choices(checked.forecast, checked.workers, seconds))
+        return
+    with progress_bar() as monitor:
+        study = run_checked(checked, scheduler, out / CHECKPOINTS, monitor)
+
+    from gems_app.report.folder import write_results
+
+    write_results(study, out)
+    shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
+    print_study(study)
+    print(f"\nThe results are in {out}. Start with report.html.")
+    print_problems(study.overview.problems[len(checked.problems) :])
+
+
+@app.command
+def predict(
+    model: Path,
+    matrix: Path,
+    /,
+    *,
+    out: Path,
+    min_confidence: float | None = None,
+    data: DataOptions = NO_DATA_OPTIONS,
+) -> None:
+    """Apply a saved model to new samples. With their classes, that is an external validation.
+
+    Args:
+        model: A .gemsmodel file.
+        matrix: The new samples, measured and normalised as the training samples were.
+        out: The CSV file for the calls. A validation goes into a folder beside it.
+        min_confidence: Give "no call" where no class reaches this probability, from 0 to 1.
+    """
+    from gems_app.model.application import Application
+    from gems_app.model.model import load_model
+    from gems_app.report.about_model import describe_calls, describe_validation
+    from gems_app.report.folder import write_validation
+    from gems_app.report.saving import write_csv
+    from gems_app.report.tables import class_table
+
+    if out.resolve() in {path.resolve() for path in (model, matrix, data.labels, data.descriptions) if path}:
+        raise refusal("invalid-setting", f'"{out}" is one of the input files.', "Give --out another name.")
+    predictor, dataset = load_model(model), data.load(matrix)
+    application = Application.of(predictor, dataset, min_confidence)
+    write_csv(application.calls, out)
+    print(describe_calls(application), *dataset.reading, sep="\n  ")
+    print(f"The calls are in {out}")
+    if application.validation:
+        write_validation(application.validation, folder := out.with_name(f"{out.stem}-validation"))
+        print(f"\n{describe_validation(application)}")
+        print_table(class_table(application.validation))
+        print(f"Its figures and tables are in {folder}")
+    print_problems(application.problems)
+
+
+@app.command
+def describe(model: Path, /, *, genes: bool = False) -> None:
+    """Say what a saved model is, and what it expects.
+
+    Args:
+        model: A .gemsmodel file.
+        genes: List the genes that it needs instead, one to a line.
+    """
+    from gems_app.model.model import load_model
+    from gems_app.report.about_model import describe_model, describe_provenance, privacy
+
+    opened = load_model(model)
+    if genes:
+        print(*opened.genes, sep="\n")
+    else:
+        print_fields(describe_model(opened) | describe_provenance(opened) | {"Privacy": privacy(opened)})
+
+
+@app.command
+def compare(folders: list[Path], /, *, out: Path | None = None) -> None:
+    """Test the best classifier against each other one, across the results of one or more data sets.
+
+    Args:
+        folders: Folders that `gems run` wrote, one for each data set.
+        out: A CSV file for the table.
+    """
+    from gems_app.report.comparison import comparison_table, read_calls
+    from gems_app.report.saving import write_csv
+
+    table = comparison_table(read_calls(folders))
+    if out:
+        write_csv(table, out)
+    print_table(table)
+    print("Each p is against the best, which has none.")
+
+
+@app.command
+def methods() -> None:
+    """List the presets, classifiers and rankers with their default grids, designs and criteria."""
+    from gems_app.engine.criteria import CRITERIA
+    from gems_app.engine.designs import DESIGNS
+    from gems_app.engine.plan_file import PRESETS
+    from gems_app.methods.registry import CLASSIFIERS, RANKERS
+
+    print("Presets")
+    print_fields(PRESETS)
+    for title, registry in (("Classifiers", CLASSIFIERS), ("Rankers", RANKERS)):
+        print(f"\n{title}")
+        for name, method in registry.items():
+            print_fields({name: method.summary})
+            for key, field in method.grid_type.model_fields.items():
+                print(f"      {key} = {json.dumps(field.default)}  # {field.description}")
+    print("\nDesigns")
+    print_fields({name: design.summary for name, design in DESIGNS.items()})
+    print("\nCriteria")
+    print_fields({name: criterion.summary for name, criterion in CRITERIA.items()})

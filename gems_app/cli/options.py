@@ -1,0 +1,148 @@
+"""The options that several commands share. Their docstrings are the help."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from gems_app.problems import refusal
+
+if TYPE_CHECKING:
+    from gems_app.data.dataset import Dataset
+    from gems_app.engine.plan import Plan
+
+_Names = Annotated[tuple[str, ...], Parameter(allow_leading_hyphen=True)]
+
+
+@Parameter(name="*", group="Data options")
+@dataclass(frozen=True, kw_only=True)
+class DataOptions:
+    labels: Path | None = None
+    """A table, CLS file or GEO series matrix that gives each sample's class."""
+    descriptions: Path | None = None
+    """A table of gene ids with their symbols or descriptions."""
+    class_column: Annotated[str | None, Parameter(name="--class")] = None
+    """The column that holds the class."""
+    group_column: Annotated[str | None, Parameter(name="--group")] = None
+    """The column that names the patient. One patient's samples are held out together."""
+    batch_column: Annotated[str | None, Parameter(name="--batch")] = None
+    """The column that names the site or batch, for the batch design."""
+    split_column: Annotated[str | None, Parameter(name="--split")] = None
+    """The column that says train or test, for the holdout design."""
+    rename_classes: Annotated[tuple[tuple[str, str], ...], Parameter(name="--rename", allow_leading_hyphen=True)] = ()
+    """A class and its new name. Classes with one name are merged. May be given several times."""
+    leave_out_classes: Annotated[_Names, Parameter(name="--leave-out")] = ()
+    """A class to leave out. May be given several times."""
+    leave_out_samples: Annotated[_Names, Parameter(name="--leave-out-sample")] = ()
+    """A sample to leave out. May be given several times."""
+    positive_class: Annotated[str | None, Parameter(name="--positive", allow_leading_hyphen=True)] = None
+    """The class that counts as a positive finding."""
+    sheet: str | None = None
+    """The sheet of a workbook that holds the matrix."""
+    header_line: int | None = None
+    """The line of the matrix that holds its header, or 0 if there is none."""
+    decimal: Literal["point", "comma"] | None = None
+    """The matrix's decimal mark."""
+    samples_in: Literal["rows", "columns"] | None = None
+    """Where the samples are in the matrix."""
+    id_column: Annotated[str | None, Parameter(name="--id")] = None
+    """The heading or number of the matrix's column that names its rows."""
+    set_aside: _Names = ()
+    """A row or column of the matrix that holds no expression. May be given several times."""
+    keep: _Names = ()
+    """A row or column that holds expression, though GEMS set it aside. May be given several times."""
+    label_sheet: str | None = None
+    """The sheet that holds the labels. Without --labels, it is in the matrix's workbook."""
+    label_id_column: Annotated[str | None, Parameter(name="--label-id")] = None
+    """The column of the labels that holds the samples' ids."""
+    cls_order: Literal["number", "appearance"] | None = None
+    """Whether a CLS file's labels take the class names by their number or in order of appearance."""
+
+    def load(self, matrix: Path, default_labels: Path | None = None) -> "Dataset":
+        from gems_app.data.load import load
+
+        return load(matrix, **asdict(replace(self, labels=self.labels or default_labels)))
+
+
+@Parameter(name="*", group="Plan options (see: gems methods)")
+@dataclass(frozen=True, kw_only=True)
+class PlanOptions:
+    preset: str | None = None
+    """The plan to start from. The default is recommended."""
+    plan: Path | None = None
+    """A plan.toml to start from, in place of a preset."""
+    classifiers: str | None = None
+    """Classifiers to choose among, such as svm-ovr,knn."""
+    rankers: str | None = None
+    """Ways of ranking genes, such as bw."""
+    genes: str | None = None
+    """Numbers of genes to choose among, such as 25,50,all."""
+    panel: str | None = None
+    """In place of --genes: at most this many, or "fewest" for the fewest that do about as well."""
+    class_weights: Annotated[bool | None, Parameter(negative="--no-class-weights")] = None
+    """Make every class weigh the same in fitting, however small it is."""
+    design: str | None = None
+    """The cross-validation design."""
+    outer_folds: int | None = None
+    """How many folds estimate the performance."""
+    inner_folds: int | None = None
+    """How many folds make the choices."""
+    repeats: str | None = None
+    """How many times the whole design is repeated, on new folds; or auto."""
+    permutations: int | None = None
+    """How many times to repeat everything with shuffled labels, for a p-value."""
+    seed: int | None = None
+    """The seed from which the folds are drawn."""
+    criterion: str | None = None
+    """What the inner loop optimises: blend, accuracy, balanced-accuracy, rci or auc."""
+    keep_genes: Path | None = None
+    """A file that lists the only genes to use."""
+    exclude_genes: Path | None = None
+    """A file that lists genes never to use."""
+
+    def build(self) -> "Plan":
+        from gems_app.engine.gene_lists import read_gene_list
+        from gems_app.engine.plan_file import DEFAULT_PRESET, preset, read_plan
+        from gems_app.values import words
+
+        if self.preset and self.plan:
+            raise refusal("invalid-setting", "Give either --preset or --plan, not both.")
+        changes: dict[str, Any] = {name: value for name, value in asdict(self).items() if value is not None}
+        for name in changes.keys() & {"classifiers", "rankers", "genes"}:
+            changes[name] = words(changes[name])
+        for name in changes.keys() & {"keep_genes", "exclude_genes"}:
+            changes[name] = read_gene_list(changes[name])
+        if self.genes and self.panel:
+            raise refusal("invalid-setting", "Give either --genes or --panel, not both.")
+        if self.genes:
+            changes["panel"] = None
+        name, path = changes.pop("preset", DEFAULT_PRESET), changes.pop("plan", None)
+        return (read_plan(path) if path else preset(name)).changed(**changes)
+
+
+@Parameter(name="*", group="Preprocessing options (with a,b each is tried)")
+@dataclass(frozen=True, kw_only=True)
+class StepOptions:
+    floor: str | None = None
+    """Lower values are raised to this."""
+    ceiling: str | None = None
+    """Higher values are cut to this."""
+    transform: str | None = None
+    """none, log2 (of 1 + value), log (natural, after a floor), log-cpm, root, root-cpm; or by the scale: auto-log,
+    auto-root."""
+    normalisation: str | None = None
+    """Of each sample: none, centre, standardise, rank or quantile."""
+    imputation: str | None = None
+    """mean, median or correlated."""
+    drop_least_expressed: str | None = None
+    """The percentage of genes to drop, lowest mean first."""
+    drop_least_variable: str | None = None
+    """The percentage of genes to drop, lowest variance first."""
+    scaling: str | None = None
+    """Of each gene: min-max, standard, relevance or none."""
+
+    def applied_to(self, plan: "Plan") -> "Plan":
+        from gems_app.values import words
+
+        return plan.with_steps(**{name: words(text.lower()) for name, text in asdict(self).items() if text is not None})

@@ -1,0 +1,75 @@
+"""What the commands show in the terminal."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from gems_app.problems import Problem
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from gems_app.engine.study import Study
+    from gems_app.progress import Monitor
+
+
+def print_fields(fields: Mapping[str, object]) -> None:
+    for name, value in fields.items():
+        print(f"  {name}: {value}")
+
+
+def print_table(table: "pd.DataFrame") -> None:
+    from gems_app.report.display import Display
+
+    print("", Display(table).as_text().to_string(index=False), "", sep="\n")
+
+
+def print_problems(problems: Iterable[Problem]) -> None:
+    sys.stdout.flush()
+    for problem in problems:
+        print(explained(problem), file=sys.stderr)
+
+
+def explained(problem: Problem) -> str:
+    lines = [f"{problem.severity.capitalize()}: {problem}"]
+    for answer in problem.answers:
+        from gems_app.report.command import arguments_for, as_typed_in_a_terminal
+
+        lines.append(f"  {answer.text}: {as_typed_in_a_terminal(list(arguments_for(answer.option, answer.value)))}")
+    return "\n".join(lines)
+
+
+def print_study(study: "Study") -> None:
+    from gems_app.report import about_model, about_results, splits
+    from gems_app.report.tables import performance_table
+
+    print_table(performance_table(study))
+    if splits.is_holdout(study):
+        print("Mean and standard deviation over the splits. They overlap, so tests between classifiers are optimistic.")
+        print_table(splits.split_table(study))
+    print(about_results.headline(study))
+    print_fields(about_results.findings(study))
+    print("\nThe final model:")
+    print_fields(about_model.describe_model(study.model))
+    print(about_model.privacy(study.model))
+
+
+@contextmanager
+def progress_bar() -> Iterator["Monitor"]:
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    from gems_app.progress import Monitor, Progress
+
+    told: set[str] = set()
+
+    def show(progress: Progress) -> None:
+        bar.update(task, description=progress.stage, completed=progress.fraction)
+        if bar.disable and progress.fraction is None and progress.stage not in told:  # a log gets the stages alone
+            told.add(progress.stage)
+            print(f"{progress.stage}.", file=sys.stderr, flush=True)
+
+    with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("", total=1)
+        yield Monitor(show)

@@ -1,0 +1,43 @@
+"""What a model says of itself."""
+
+import platform
+from functools import cache
+from importlib.metadata import version
+from typing import Literal
+
+from pydantic import PositiveInt
+
+from gems_app.scale import Kind
+from gems_app.stats.metrics import Metrics
+from gems_app.values import Value
+
+LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas")
+INTENDED_USE = "For research use only. It is not a medical device."
+
+
+class Estimate(Value):
+    """What internal validation found for the procedure that made the model."""
+
+    samples: PositiveInt
+    tested_patients: PositiveInt
+    design: str
+    metrics: Metrics
+    accuracy_interval: tuple[float, float]
+    majority_accuracy: float
+
+
+class Card(Value):
+    estimate: Estimate
+    positive_class: str | None
+    scale: Kind  # of the training values, and so of those that it expects
+    about_values: str
+    repeated_genes: Literal["mean"] = "mean"  # see `averaging_repeats`
+    data_checksum: str
+    versions: dict[str, str]
+    intended_use: str = INTENDED_USE
+
+
+@cache
+def versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in LIBRARIES}
+    return {"GEMS": version("gems-app"), "Python": platform.python_version(), **libraries}

@@ -1,0 +1,109 @@
+"""How each class fares: confusions, ROC curves and calibration, of held-out or of new samples."""
+
+from math import ceil, sqrt
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+
+from gems_app.report.colours import ACCENT, INK, LIGHT, LINE, MUTED, PAPER
+from gems_app.report.style import CLASS_COLOURS, as_typed, class_colour, new_figure, shades, shortened, tidy
+from gems_app.stats.evaluation import Evaluation
+from gems_app.stats.metrics import Roc
+
+CURVE = "roc-of-class-"
+
+
+def confusion_figure(result: Evaluation) -> Figure:
+    counts, n_classes = result.confusion, len(result.classes)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    side = 4 + 0.22 * n_classes
+    figure = new_figure(side + 1.5, side, "compressed")
+    axes = figure.subplots()
+    image = axes.imshow(shares, cmap=shades(LIGHT), vmin=0, vmax=1, aspect="equal" if n_classes <= 6 else "auto")
+    size = float(np.clip(110 / n_classes, 6, 10))
+    for (actual, predicted), count in np.ndenumerate(counts):
+        if count or n_classes <= 6:
+            colour = PAPER if shares[actual, predicted] > 0.65 else INK
+            axes.text(predicted, actual, str(count), ha="center", va="center", color=colour, fontsize=size)
+
+    names = [shortened(name) for name in result.classes]
+    slant: dict[str, Any] = (
+        {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if max(map(len, names)) * n_classes > 24 else {}
+    )
+    axes.set_xticks(range(n_classes), names, fontsize=min(size, 9), **as_typed(), **slant)
+    axes.set_yticks(range(n_classes), names, fontsize=min(size, 9), **as_typed())
+    axes.set(xlabel="Predicted class", ylabel="Actual class")
+    axes.spines[:].set_color(LINE)
+    title = "Calls, summed over the repeats" if result.is_repeated else "Samples"
+    axes.set_title(title, fontsize=10, color=INK)
+    figure.colorbar(image, label="Share of the actual class", format=PercentFormatter(1), shrink=0.8)
+    return figure
+
+
+def roc_figure(result: Evaluation) -> Figure:
+    """One panel for as many classes as there are distinct colours; a panel each for more."""
+    curves, n_classes = result.roc_curves, len(result.classes)
+    title = f"Each class against the rest: mean AUC {result.metrics.auc:.3f}"
+    if n_classes <= len(CLASS_COLOURS):
+        figure = new_figure(8, 4.8, "compressed")
+        axes = _roc_axes(figure.subplots())
+        lines = [_draw_curve(axes, label, curve) for label, curve in curves.items()]
+        entries = [f"{shortened(result.classes[label])} (AUC {curve.auc:.3f})" for label, curve in curves.items()]
+        legend = axes.legend(lines, entries, loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False, fontsize=9)
+        for text in legend.get_texts():
+            text.set(**as_typed())
+        axes.set(xlabel="1 - specificity", ylabel="Sensitivity", aspect="equal")
+        axes.set_title(title, fontsize=10, color=INK)
+        return figure
+
+    n_rows = round(sqrt(n_classes / 2))  # about twice as wide as high, like a window
+    n_columns = ceil(n_classes / n_rows)
+    figure = new_figure(1.7 * n_columns, 1.6 * n_rows + 0.6)
+    for label, curve in curves.items():
+        axes = _roc_axes(figure.add_subplot(n_rows, n_columns, label + 1))
+        _draw_curve(axes, label, curve)
+        axes.set_title(shortened(result.classes[label], 18), fontsize=8, pad=2, **as_typed())
+        axes.text(0.98, 0.04, f"AUC {curve.auc:.2f}", ha="right", fontsize=8, color=INK)
+        axes.set(xticks=[0, 1], yticks=[0, 1])
+        axes.tick_params(labelsize=7, labelleft=label % n_columns == 0, labelbottom=label >= n_classes - n_columns)
+    figure.suptitle(title, fontsize=10, color=INK)
+    figure.supxlabel("1 - specificity", fontsize=10)
+    figure.supylabel("Sensitivity", fontsize=10)
+    return figure
+
+
+def _draw_curve(axes: Axes, label: int, curve: Roc) -> Line2D:
+    """Its `gid` says whose it is, for the window to tell what was clicked."""
+    style: dict[str, Any] = {"color": class_colour(label), "linewidth": 1.6, "gid": f"{CURVE}{label}"}
+    return axes.plot(curve.false_positive_rate, curve.sensitivity, **style)[0]
+
+
+def _roc_axes(axes: Axes) -> Axes:
+    axes.plot([0, 1], [0, 1], color=LINE, linestyle="--", linewidth=1)
+    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    tidy(axes)
+    return axes
+
+
+def calibration_figure(result: Evaluation) -> Figure:
+    figure = new_figure(6.5, 4.8, "compressed")
+    axes, bins = figure.subplots(), result.calibration
+    confidence, (correct, low, high) = [one.confidence for one in bins], np.transpose([one.correct for one in bins])
+    axes.plot([0, 1], [0, 1], color=LINE, linestyle="--", linewidth=1)
+    axes.vlines(confidence, low, high, color=ACCENT, linewidth=1.2, alpha=0.6)
+    axes.plot(confidence, correct, "o-", color=ACCENT, linewidth=1, clip_on=False)
+    start = max(0, min(*confidence, *low) - 0.05)
+    axes.set(xlim=(start, 1.01), ylim=(start, 1.01), aspect="equal")
+    axes.set(xlabel="Probability given to the call", ylabel="Calls that were correct")
+    axes.text(0.97, 0.04, "Overconfident", transform=axes.transAxes, ha="right", color=MUTED, fontsize=9)
+    axes.text(0.04, 0.96, "Too cautious", transform=axes.transAxes, va="top", color=MUTED, fontsize=9)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+    title = f"Brier score {result.brier:.3f} ({result.baseline_brier:.3f} from the class sizes alone)"
+    axes.set_title(title, fontsize=10, color=INK)
+    tidy(axes)
+    return figure

@@ -1,0 +1,37 @@
+"""The most steadily chosen genes across the samples."""
+
+import numpy as np
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+
+from gems_app.engine.study import Study
+from gems_app.report.colours import INK
+from gems_app.report.style import as_typed, class_colour, class_legend, new_figure, shortened
+
+PICTURED_GENES = 30
+REACH = 2.5  # standard deviations
+
+
+def heat_map_figure(study: Study) -> Figure:
+    record, labels = study.genes, study.roster.labels
+    n_genes, samples = min(PICTURED_GENES, record.pictured.shape[1]), np.argsort(labels, kind="stable")
+    genes = np.argsort(record.highest_in[:n_genes], kind="stable")
+    figure = new_figure(9, 1.6 + 0.15 * max(n_genes, len(study.classes), 10))
+    strip, axes = figure.subplots(2, sharex=True, height_ratios=[1, 24], gridspec_kw={"hspace": 0})
+    strip.imshow([[to_rgb(class_colour(label)) for label in labels[samples]]], aspect="auto", interpolation="nearest")
+    strip.set_axis_off()
+    values = record.pictured[np.ix_(samples, genes)].T
+    image = axes.imshow(values, cmap="RdBu_r", vmin=-REACH, vmax=REACH, aspect="auto", interpolation="nearest")
+    for edge in np.cumsum(np.bincount(labels))[:-1]:
+        axes.axvline(edge - 0.5, color="#333333", linewidth=0.6)
+    names = [shortened(f"{record.names[gene]} {record.descriptions[gene][:18]}".strip(), 34) for gene in genes]
+    axes.set_yticks(range(n_genes), names, fontsize=7, **as_typed())
+    axes.set_xticks([])
+    axes.set_xlabel(f"{len(samples):,} samples, by class in the order of the key", color=INK, fontsize=9)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    bar = figure.colorbar(image, ax=[strip, axes], shrink=0.6, pad=0.015, aspect=30)
+    bar.set_label("Standard deviations from the gene's mean", fontsize=8)
+    bar.ax.tick_params(labelsize=8)
+    class_legend(figure, {name: (class_colour(label), "s") for label, name in enumerate(study.classes)}, rows=26)
+    return figure

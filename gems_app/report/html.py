@@ -1,0 +1,75 @@
+"""The report: one HTML file that needs no other."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+
+from gems_app.engine.plan_file import plan_text
+from gems_app.engine.study import Study
+from gems_app.files import write_text
+from gems_app.problems import quoted
+from gems_app.report import about_data, about_model, about_plan, about_results
+from gems_app.report.colours import LIGHT
+from gems_app.report.display import Display
+from gems_app.report.exhibits import SECTIONS, Exhibit, FigureExhibit
+from gems_app.report.saving import rendered
+from gems_app.resources import resource
+
+MOST_ROWS = 40
+
+
+def write_report(study: Study, path: Path, drawn: Mapping[str, bytes] | None = None) -> None:
+    """`drawn` has the SVG of any figures that are at hand, by their stems."""
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    template = environment.from_string(resource("report.html").read_text(encoding="utf-8"))
+    origin, n_patients = study.origin, len(set(study.roster.patients))
+    sections = {
+        title: [_entry(one, study, drawn or {}) for one in exhibits if one.is_in_report and one.applies(study)]
+        for title, exhibits in SECTIONS.items()
+    }
+    page = template.render(
+        theme=LIGHT,
+        name=origin.path.name if origin.path else "",
+        headline=about_results.headline(study),
+        metrics=about_results.describe_metrics(study.overall),
+        findings=about_results.findings(study),
+        audit=about_results.audit_results(study),
+        methods=about_results.methods_paragraph(study),
+        data=_about_the_data(study, n_patients),
+        reading=origin.reading,
+        plan=about_plan.describe_plan(study.plan, n_patients, origin.split_column),
+        plan_file=plan_text(study.plan),
+        sections={title: entries for title, entries in sections.items() if entries},
+        model=about_model.describe_model(study.model) | about_model.describe_provenance(study.model),
+    )
+    write_text(path, page)
+
+
+def _about_the_data(study: Study, n_patients: int) -> dict[str, str]:
+    origin, options = study.origin, study.origin.options
+    facts = {
+        "Files": ", ".join(path.name for path in (origin.path, options.labels, options.descriptions) if path),
+        "Size": about_data.describe_data(study.overview),
+        "Classes": "; ".join(f"{name}: {size:,}" for name, size in study.overview.classes.items()),
+        "Patients": about_data.describe_patients(n_patients, origin.group_column),
+        "Batches": f'named by "{origin.batch_column}"' if origin.batch_column else "",
+        "Classes renamed": "; ".join(f'"{old}" to "{new}"' for old, new in options.rename_classes),
+        "Classes left out": quoted(options.leave_out_classes, limit=200),
+        "Samples left out or unlabelled": quoted(origin.unused_samples, limit=200) or "none",
+    }
+    return {name: text for name, text in facts.items() if text}
+
+
+def _entry(exhibit: Exhibit[Study, Any], study: Study, drawn: Mapping[str, bytes]) -> dict[str, object]:
+    entry: dict[str, object] = {"title": exhibit.title, "caption": exhibit.caption, "stem": exhibit.stem, "image": ""}
+    if isinstance(exhibit, FigureExhibit):
+        svg = drawn.get(exhibit.stem) or rendered(exhibit.make(study), "svg")
+        return entry | {"image": b64encode(svg).decode()}
+    table = exhibit.make(study)
+    display = Display(table.head(MOST_ROWS))
+    text = display.as_text()
+    numeric = [display.is_numeric(column) for column in display.columns]
+    return entry | {"headings": list(text), "rows": text.to_numpy().tolist(), "numeric": numeric, "total": len(table)}

@@ -1,0 +1,42 @@
+"""Writing a figure, and writing a table so that a spreadsheet shows it as it is."""
+
+import io
+import re
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from gems_app.files import replacing
+from gems_app.problems import refusal
+
+FORMATS = ("png", "svg", "pdf")
+DOTS_PER_INCH = 300
+# A signed number, or a sign alone (as in a receptor status), is no formula.
+FORMULA = re.compile(r"[=@\t\r]|[-+](?!\d*\.?\d*\Z)")
+
+
+def rendered(figure: Figure, kind: str) -> bytes:
+    stream = io.BytesIO()
+    figure.savefig(stream, format=kind, dpi=DOTS_PER_INCH, bbox_inches="tight")
+    figure.set_layout_engine("none")  # laying it out is half the work, and holds for the other formats
+    return stream.getvalue()
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    """In the format that the name ends with."""
+    if (suffix := path.suffix[1:].lower()) not in FORMATS:
+        message = f'A figure can\'t be saved as "{path.name}".'
+        raise refusal("unknown-format", message, "End the name in .png, .svg or .pdf.")
+    with replacing(path) as temporary:
+        temporary.write_bytes(rendered(figure, suffix))
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    def as_text(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+    text = table.map(as_text).to_csv(index=False, lineterminator="\n")
+    with replacing(path) as temporary:
+        # Excel takes a file for UTF-8 only if it starts with a byte-order mark, which scripts would rather not see.
+        temporary.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))

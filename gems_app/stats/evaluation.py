@@ -1,0 +1,157 @@
+"""Predictions set against the truth: those of a cross-validation, or of a model on new patients."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from gems_app.arrays import Bools, Floats, Ints
+from gems_app.stats.intervals import Interval, bootstrap_draws, wilson_interval
+from gems_app.stats.metrics import (
+    Metrics,
+    Roc,
+    balanced_accuracy,
+    confusion_matrix,
+    measure,
+    rci,
+    roc_curves,
+    weighted_mean_auc,
+)
+
+CALIBRATION_BINS = 5
+
+
+class Proportion(NamedTuple):
+    """NaN throughout where there is nothing to take a share of."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Bin(NamedTuple):
+    confidence: float
+    correct: Proportion
+    calls: int
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """The arrays have a row for each call. A sample may be called more than once."""
+
+    classes: tuple[str, ...]
+    positive_class: str | None
+    samples: tuple[str, ...]
+    rows: Ints  # positions in `samples`
+    actual: Ints
+    patients: Ints
+    probabilities: Floats
+
+    design_effect: ClassVar[float] = 1  # how many patients' calls are worth one independent call
+
+    @cached_property
+    def predicted(self) -> Ints:
+        calls: Ints = self.probabilities.argmax(axis=1)
+        return calls
+
+    @property
+    def n_patients(self) -> int:
+        return len(np.unique(self.patients))
+
+    @property
+    def is_repeated(self) -> bool:
+        return len(np.unique(self.rows)) < len(self.rows)
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        return measure(self.actual, self.probabilities)
+
+    @property
+    def majority_share(self) -> float:
+        """The accuracy of always guessing the commonest class."""
+        return float(np.bincount(self.actual).max() / len(self.actual))
+
+    @property
+    def accuracy_interval(self) -> Interval:
+        return wilson_interval(self.metrics.accuracy, self._evidence(self.actual >= 0))
+
+    @cached_property
+    def intervals(self) -> dict[str, Interval]:
+        """For each of the metrics: Wilson's for accuracy, and a bootstrap over patients for the rest."""
+        patients, n_classes = np.unique(self.patients, return_inverse=True)[1], len(self.classes)
+        cells = (patients, self.actual * n_classes + self.predicted)
+        confusions = coo_array((np.ones_like(patients), cells), shape=(self.n_patients, n_classes**2)).tocsr()
+        draws = []
+        for drawn in bootstrap_draws(self.n_patients, max(len(patients), n_classes**2)):
+            confusion = (drawn @ confusions).reshape(-1, n_classes, n_classes)
+            areas = weighted_mean_auc(self.actual, self.probabilities, drawn[:, patients])
+            draws.append([balanced_accuracy(confusion), rci(confusion), areas])
+        intervals = {"accuracy": self.accuracy_interval}
+        for name, values in zip(("balanced_accuracy", "rci", "auc"), np.concatenate(draws, axis=1), strict=True):
+            # Taken about the draws' median, since resampling biases RCI upwards.
+            low, middle, high = np.percentile(values, [2.5, 50, 97.5])
+            ends = getattr(self.metrics, name) + np.sqrt(self.design_effect) * (np.array([low, high]) - middle)
+            intervals[name] = (max(0.0, float(ends[0])), min(1.0, float(ends[1])))
+        return intervals
+
+    @property
+    def brier(self) -> float:
+        """Halved, so that it runs from 0 to 1 and is the usual score for two classes."""
+        errors = self.probabilities - np.eye(len(self.classes))[self.actual]
+        return float((errors**2).sum(axis=1).mean() / 2)
+
+    @property
+    def baseline_brier(self) -> float:
+        """That of giving every sample the classes' shares."""
+        return float(1 - ((np.bincount(self.actual) / len(self.actual)) ** 2).sum()) / 2
+
+    @property
+    def confusion(self) -> Ints:
+        return confusion_matrix(self.actual, self.predicted, len(self.classes))
+
+    @cached_property
+    def roc_curves(self) -> dict[int, Roc]:
+        return roc_curves(self.actual, self.probabilities)
+
+    def rates(self, label: int) -> dict[str, Proportion]:
+        is_own, is_called = self.actual == label, self.predicted == label
+        return {
+            "sensitivity": self._proportion(is_called, among=is_own),
+            "specificity": self._proportion(~is_called, among=~is_own),
+            "PPV": self._proportion(is_own, among=is_called),
+            "NPV": self._proportion(~is_own, among=~is_called),
+        }
+
+    @property
+    def calibration(self) -> list[Bin]:
+        """The calls in groups of about equal size, from the least confident to the most."""
+        confidence, is_correct = self.probabilities.max(axis=1), self.predicted == self.actual
+        edges = np.quantile(confidence, np.arange(1, CALIBRATION_BINS) / CALIBRATION_BINS)
+        bins = np.digitize(confidence, edges)
+        return [
+            Bin(float(confidence[group].mean()), self._proportion(is_correct, among=group), int(group.sum()))
+            for group in (bins == number for number in np.unique(bins))
+        ]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            **dict(self.metrics),
+            "accuracy_interval": list(self.accuracy_interval),
+            "majority_accuracy": self.majority_share,
+            "brier": self.brier,
+        }
+
+    def _proportion(self, holds: Bools, among: Bools) -> Proportion:
+        if not among.any():
+            return Proportion(np.nan, np.nan, np.nan)
+        share = float(holds[among].mean())
+        return Proportion(share, *wilson_interval(share, self._evidence(among)))
+
+    def _evidence(self, among: Bools) -> float:
+        """How many independent calls these are worth. Neither repeats nor a patient's further samples add any."""
+        shares_of_samples = 1 / np.bincount(self.rows)[self.rows[among]]
+        held = np.bincount(self.patients[among], shares_of_samples)
+        # Kish's number: where some patients have many more samples, they count for more and the rest for less.
+        return float(min(held.sum(), held.sum() ** 2 / (held**2).sum())) / self.design_effect

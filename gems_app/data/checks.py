@@ -41,13 +41,14 @@ def check(data: Dataset) -> list[Problem]:
     if len(used) > MAX_SAMPLES:
         message = f"There are {len(used):,} samples with a class, and GEMS takes at most {MAX_SAMPLES:,}."
         return [Problem("too-many-samples", "error", message, "Check that genes weren't taken for samples.")]
+    codes = _codes_for_the_class(used, labels.dropna())
     return [
         *_check_classes(data, labels),
         *check_values(used),
-        *_check_genes_for_the_class(used, labels.dropna()),
+        *_check_codes(codes),
         *_check_repeats(data),
         *_check_gene_names(data),
-        *_check_ends_for_clinical_values(used),
+        *_check_ends_for_clinical_values(used, codes),
         *_check_unlabelled(data),
         *_check_missing(used),
     ]
@@ -236,7 +237,7 @@ def _check_gene_names(data: Dataset) -> Iterator[Problem]:
         yield Problem("unlike-genes", "warning", message, "If they are not genes, set them aside.", _aside(phrases))
 
 
-def _check_ends_for_clinical_values(table: pd.DataFrame) -> Iterator[Problem]:
+def _check_ends_for_clinical_values(table: pd.DataFrame, already_named: list[str]) -> Iterator[Problem]:
     """Survival times and codes are pasted before or after the genes, and are whole numbers where those aren't."""
     values, reach = table.to_numpy(), min(MAX_ODD_GENES, table.shape[1] // 5)
     some = values[:, :: 1 + values.shape[1] // 200]
@@ -250,7 +251,7 @@ def _check_ends_for_clinical_values(table: pd.DataFrame) -> Iterator[Problem]:
         # A gene that is nearly always at zero or at a floor is whole too.
         varies = np.count_nonzero(end > np.fmin.reduce(end), axis=0) >= max(3, len(end) / 10)
         odd += table.columns[places[is_whole & varies]].tolist()
-    if odd:
+    if odd := [gene for gene in odd if gene not in already_named]:
         message = f"Taken as genes, though unlike the others they hold only whole numbers: {quoted(odd)}."
         remedy = (
             "A clinical measurement among the genes can give the class away. If they are not genes, set them aside."
@@ -258,16 +259,20 @@ def _check_ends_for_clinical_values(table: pd.DataFrame) -> Iterator[Problem]:
         yield Problem("whole-number-genes", "warning", message, remedy, _aside(odd))
 
 
-def _check_genes_for_the_class(table: pd.DataFrame, labels: "pd.Series[str]") -> Iterator[Problem]:
+def _codes_for_the_class(table: pd.DataFrame, labels: "pd.Series[str]") -> list[str]:
     """A coded copy of the class among the genes would give a perfect, meaningless result."""
     _, first_of_class, class_of_row = np.unique(labels.to_numpy(dtype=str), return_index=True, return_inverse=True)
     if len(first_of_class) < 2 or len(labels) < 2 * len(first_of_class):
-        return
+        return []
     values = table.to_numpy()
     suspects = np.flatnonzero((values[first_of_class] != values[0]).any(axis=0))
     for row, first in enumerate(first_of_class[class_of_row]):
         suspects = suspects[values[row, suspects] == values[first, suspects]]
-    if copies := table.columns[suspects].tolist():
+    return list(table.columns[suspects])
+
+
+def _check_codes(copies: list[str]) -> Iterator[Problem]:
+    if copies:
         message = f"Constant within every class, like a code for the class and unlike a gene: {quoted(copies)}."
         yield Problem("class-among-genes", "warning", message, "If it is no gene, set it aside.", _aside(copies))
 

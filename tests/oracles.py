@@ -1,13 +1,34 @@
 """Methods straight from their definitions, with general-purpose solvers."""
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
 
 
 def golub_score(one, other):
     spreads = [group.std(axis=0, ddof=1) if len(group) > 1 else 0 for group in (one, other)]
     gap, noise = one.mean(axis=0) - other.mean(axis=0), sum(spreads)
     return np.divide(gap, noise, out=np.zeros_like(gap), where=noise > 1e-12)
+
+
+def quadratic_programme(hessian, pull, sides, limits):
+    """Minimises x.H.x / 2 - pull.x with `sides @ x <= limits`, by the textbook interior-point method.
+
+    SLSQP stops early at small costs, where the objective is nearly flat.
+    """
+    x, slack, dual = np.zeros(len(hessian)), np.maximum(limits, 1), np.ones(len(limits))
+    for _ in range(200):
+        excess, gaps = sides @ x + slack - limits, slack * dual
+        if gaps.mean() < 1e-13 * max(1, x.max()):
+            return x
+        gaps -= 0.2 * gaps.mean()
+        system = np.block([[hessian, sides.T], [sides, np.diag(-slack / dual)]])
+        wanted = np.r_[pull - hessian @ x - sides.T @ dual, gaps / dual - excess]
+        step, dual_step = np.split(np.linalg.solve(system, wanted), [len(x)])
+        slack_step = -(gaps + slack * dual_step) / dual
+        length = 1 / max(1, 1.01 * -min((slack_step / slack).min(), (dual_step / dual).min()))
+        x, slack, dual = x + length * step, slack + length * slack_step, dual + length * dual_step
+    raise AssertionError("the oracle did not converge")
 
 
 def joint_objective(name, kernel, labels, coefficients):
@@ -25,28 +46,47 @@ def joint_dual(name, kernel, labels, cost):
     hessian = (kernel + bias)[np.ix_(rows, rows)] * (signs @ signs.T)
     unit = min(cost, 1 / hessian.diagonal().mean())  # keeps the unknowns near 1
     of_sample = 1.0 * (rows == np.arange(len(labels))[:, None])
-    capped = {"type": "ineq", "fun": lambda a: cost / unit - of_sample @ a, "jac": lambda a: -of_sample}
-    found = minimize(
-        lambda a: (unit * a @ hessian @ a / 2 - margin * a.sum(), unit * hessian @ a - margin),
-        np.zeros(len(rows)),
-        jac=True,
-        method="SLSQP",
-        bounds=[(0, cost / unit)] * len(rows),
-        constraints=[capped] if name == "svm-cs" else [],
-        options={"ftol": 1e-14, "maxiter": 3000},
-    )
-    coefficients = of_sample @ (unit * found.x[:, None] * signs)
+    caps = of_sample if name == "svm-cs" else np.eye(len(rows))
+    limits = np.r_[np.zeros(len(rows)), np.full(len(caps), cost / unit)]
+    found = quadratic_programme(unit * hessian, margin, np.vstack([-np.eye(len(rows)), caps]), limits)
+    coefficients = of_sample @ (unit * found[:, None] * signs)
     return coefficients, joint_objective(name, kernel, labels, coefficients)
 
 
-def lssvm(kernel, labels, gamma):
+def lssvm(kernel, labels, gamma, weights=1):
     """The bordered system. Gamma is relative to the variance of the samples in the kernel's space."""
     n, variance = len(labels), kernel.diagonal().mean() - kernel.mean()
     ridge = variance / gamma if gamma else 0
-    system = np.block([[kernel + ridge * np.eye(n), np.ones((n, 1))], [np.ones((1, n)), 0]])
+    system = np.block([[kernel + ridge * np.eye(n) / weights, np.ones((n, 1))], [np.ones((1, n)), 0]])
     targets = np.vstack([2 * np.eye(labels.max() + 1)[labels] - 1, np.zeros(labels.max() + 1)])
     solution = np.linalg.solve(system, targets) if gamma else np.linalg.lstsq(system, targets, rcond=1e-12)[0]
     return solution[:-1], solution[-1]
+
+
+def elastic_net(known, labels, new, mix, penalty, weights=None):
+    """Probabilities. The penalty is a share of the least that empties the model, on genes of mean variance 1."""
+    weights = np.ones(len(labels)) if weights is None else weights
+    known, new = ((rows - known.mean(axis=0)) / np.sqrt(known.var(axis=0).mean()) for rows in (known, new))
+    targets = np.eye(labels.max() + 1)[labels]
+    emptying = abs((known.T * weights) @ (targets - np.average(targets, axis=0, weights=weights))).max()
+    strength = emptying * penalty / mix
+    if targets.shape[1] == 2:  # scikit-learn fits w where the multinomial has w/2 and -w/2, with half the ridge
+        strength, mix = strength * (1 + mix) / 2, 2 * mix / (1 + mix)
+    model = LogisticRegression(C=1 / strength, l1_ratio=mix, solver="saga", tol=1e-7, max_iter=10**5, random_state=0)
+    return model.fit(known, labels, weights).predict_proba(new)
+
+
+def shrunken_centroids(known, labels, new, threshold, priors=None):
+    """Probabilities, by the formulas of pamr."""
+    sizes, overall = np.bincount(labels), known.mean(axis=0)
+    centroids = np.array([known[labels == label].mean(axis=0) for label in range(len(sizes))])
+    s = np.sqrt(((known - centroids[labels]) ** 2).sum(axis=0) / (len(known) - len(sizes)))
+    s += np.median(s)
+    m = np.sqrt(1 / sizes - 1 / len(known))[:, None]
+    d = (centroids - overall) / (m * s)
+    shrunken = overall + m * s * np.sign(d) * np.maximum(abs(d) - threshold, 0)
+    distances = (((new[:, None] - shrunken) / s) ** 2).sum(axis=2)
+    return softmax(np.log(sizes if priors is None else priors) - distances / 2, axis=1)
 
 
 def fisher_distances(known, labels, new):

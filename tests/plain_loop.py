@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.special import logsumexp
 from scipy.stats import f_oneway, kruskal
 from sklearn.decomposition import PCA, KernelPCA
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
@@ -15,29 +16,49 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tests import oracles
 
+TRANSFORMS = {
+    "none": lambda x: x,
+    "log": np.log,
+    "log2": lambda x: np.log2(1 + np.clip(x, 0, None)),
+    "root": lambda x: np.sqrt(np.clip(x, 0, None)),
+    "log-cpm": lambda x: np.log2(1 + 1e6 * x / np.nansum(x, axis=1, keepdims=True)),
+    "root-cpm": lambda x: np.sqrt(1e6 * x / np.nansum(x, axis=1, keepdims=True)),
+}
+BY_SCALE = {
+    "logs": {"auto-root": "none", "auto-log": "none"},
+    "intensities": {"auto-root": "root", "auto-log": "log2"},
+    "counts": {"auto-root": "root-cpm", "auto-log": "log-cpm"},
+}
 
-def calls(candidate, values, labels, split):
+
+def prepared(candidate, values, labels, split, scale=None):
+    """The training rows, their labels and the held-out rows. The caller knows the `scale`, having made the values."""
     steps = candidate.preprocessing
     if steps.floor is not None:
         values = np.maximum(values, steps.floor)
-    values = {"none": lambda x: x, "log": np.log, "log2": lambda x: np.log2(1 + np.clip(x, 0, None))}[steps.transform](
-        values
-    )
+    values = TRANSFORMS[BY_SCALE[scale][steps.transform] if scale else steps.transform](values)
     known, new = values[split.training], values[split.held_out]
     if steps.imputation == "correlated":
         known, new = oracles.impute_from_correlated(known, known), oracles.impute_from_correlated(new, known)
-    scaler = {"min-max": MinMaxScaler(), "standard": StandardScaler(), "none": None}[steps.scaling]
+    scaler = {"min-max": MinMaxScaler(), "none": None}.get(steps.scaling, StandardScaler())
     preparation = make_pipeline(SimpleImputer(), scaler).fit(known)
     varies = np.nanmax(known, axis=0) > np.nanmin(known, axis=0)
     known, new = preparation.transform(known) * varies, preparation.transform(new) * varies
 
-    classes, labels = np.unique(labels[split.training], return_inverse=True)
+    _, labels = np.unique(labels[split.training], return_inverse=True)
+    if steps.scaling == "relevance":  # the share of each gene's spread that its class means account for
+        relevance = np.std([known[labels == label].mean(axis=0) for label in labels], axis=0)
+        known, new = known * relevance, new * relevance
     if candidate.subset:
         genes = ranking(candidate.subset.ranker, known, labels)[: candidate.subset.count]
         known, new = known[:, genes], new[:, genes]
-    name = candidate.classifier
+    return known, labels, new
+
+
+def calls(candidate, values, labels, split):
+    name, classes = candidate.classifier, np.unique(labels[split.training])
     classify = _components if "fda" in name else _lssvm if "lssvm" in name else CLASSIFIERS[name]
-    return classes[classify(name, candidate.setting, known, labels, new)]
+    return classes[classify(name, candidate.setting, *prepared(candidate, values, labels, split))]
 
 
 def ranking(name, known, labels):
@@ -122,9 +143,25 @@ def _weighted_voting(name, setting, known, labels, new):
     return np.argmax(votes, axis=0)
 
 
+def lssvm_scores(setting, known, labels, new, weights=1):
+    coefficients, offsets = oracles.lssvm(_kernel(setting, known, known), labels, setting.gamma, weights)
+    return _kernel(setting, new, known) @ coefficients + offsets
+
+
 def _lssvm(name, setting, known, labels, new):
-    coefficients, offsets = oracles.lssvm(_kernel(setting, known, known), labels, setting.gamma)
-    return (_kernel(setting, new, known) @ coefficients + offsets).argmax(axis=1)
+    return lssvm_scores(setting, known, labels, new).argmax(axis=1)
+
+
+def _logistic(name, setting, known, labels, new):
+    return oracles.elastic_net(known, labels, new, setting.mix, setting.penalty).argmax(axis=1)
+
+
+def _centroids(name, setting, known, labels, new):
+    return oracles.shrunken_centroids(known, labels, new, setting.threshold).argmax(axis=1)
+
+
+def _forest(name, setting, known, labels, new):
+    return RandomForestClassifier(setting.trees, random_state=0).fit(known, labels).predict(new)
 
 
 def _components(name, setting, known, labels, new):
@@ -149,6 +186,9 @@ CLASSIFIERS = {
     "svm-dag": _pairwise,
     "svm-ww": _joint,
     "svm-cs": _joint,
+    "logistic": _logistic,
+    "shrunken-centroids": _centroids,
+    "forest": _forest,
     "knn": _knn,
     "pnn": _pnn,
     "tree": _tree,

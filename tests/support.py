@@ -1,6 +1,7 @@
 """Simulated data, and shorthands that many tests use."""
 
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from gems_app.data.dataset import Dataset
 from gems_app.engine.search import Search
 from gems_app.engine.splits import Split, draw_folds
 from gems_app.engine.sweep import sweep
+from gems_app.methods.preprocessing.matrices import Matrices
 from gems_app.methods.ranker import Genes
 from gems_app.methods.registry import RANKERS
 from gems_app.progress import StopFlag
@@ -24,6 +26,7 @@ EVERY_STEP = [
     {"normalisation": "rank"},
     {"normalisation": "quantile"},
     {"imputation": "correlated"},
+    {"transform": "root-cpm", "scaling": "relevance"},
 ]
 
 
@@ -35,6 +38,15 @@ def simulate(sizes=(14, 12, 10), n_genes=60, effect=1.5, seed=0):
     for label in range(len(sizes)):
         values[labels == label, 3 * label : 3 * label + 3] += effect
     return values * np.linspace(0.5, 3, n_genes) + np.linspace(20, 12, n_genes), labels
+
+
+def on_scale(kind, values):
+    """Simulated values as an instrument would give them. The last genes are barely expressed."""
+    levels = np.linspace(10, -1, values.shape[1])
+    logs = (values - np.linspace(20, 12, values.shape[1])) / np.linspace(0.5, 3, values.shape[1]) / 2 + levels
+    if kind == "counts":
+        return np.random.default_rng(0).poisson(2**logs).astype(float)
+    return 2**logs if kind == "intensities" else logs
 
 
 def with_gaps(values, share):
@@ -57,6 +69,11 @@ def dataset(values, labels=None, names="ABCDEFGHIJKLMNOPQRSTUVWXYZ", patients=No
     )
 
 
+def with_column(data, role, cells):
+    """`role` is "batch" or "split"."""
+    return replace(data, annotations=data.annotations.assign(**{role: list(cells)}), **{f"{role}_column": role})
+
+
 def write_table(path, data):
     """Samples in rows, with whatever is known about them in the last columns."""
     pd.concat([data.expression, data.annotations], axis=1).to_csv(path)
@@ -70,9 +87,17 @@ def write(folder, name, content, encoding="utf-8"):
 
 
 def small_plan(**changes):
-    grids = {"svm-ovr": {"kernels": ["linear", "polynomial", "rbf"]}, "nn": {"units": [2, 10], "epochs": [100, 400]}}
+    grids = {
+        "svm-ovr": {"kernels": ["linear", "polynomial", "rbf"]},
+        "nn": {"units": [2, 10], "epochs": [100, 400]},
+        "forest": {"trees": [15]},
+    }
     fields = {"classifiers": ["svm-ovr", "knn"], "rankers": ["bw"], "genes": [5, 20, "all"], "outer_folds": 4}
     return gems.preset("statnikov", **fields | {"grids": grids} | changes)
+
+
+def codes(study):
+    return [problem["code"] for problem in study.summary()["problems"]]
 
 
 def folds_for(plan, labels, patients=None):
@@ -80,9 +105,8 @@ def folds_for(plan, labels, patients=None):
 
 
 def swept(plan, values, labels, training, held_out):
-    """For plans without sample-wise steps."""
     search = Search.of(plan, dataset(values).expression.columns, len(training))
-    matrices, split = dict.fromkeys(plan.preprocessing, values), Split(training, held_out)
+    matrices, split = Matrices(values), Split(training, held_out)
     return search, sweep(search, matrices, split, labels[training], labels.max() + 1, StopFlag()).scores
 
 

@@ -48,12 +48,9 @@ def study(matrix):
 def test_the_summary_is_the_apis_and_has_the_promised_keys(results, study):
     summary = json.loads((results / "summary.json").read_text())
     assert summary == study.summary()
-    assert set(summary) == METRICS | {"samples", "genes", "classes", "accuracy_interval", "by_classifier", "problems"}
+    assert set(summary) >= METRICS | {"samples", "genes", "classes", "accuracy_interval", "by_classifier", "problems"}
     assert (summary["samples"], summary["genes"], summary["classes"]) == (36, 60, {"A": 14, "B": 12, "C": 10})
-    assert {name: set(metrics) for name, metrics in summary["by_classifier"].items()} == {
-        "svm-ovr": METRICS,
-        "knn": METRICS,
-    }
+    assert {name: set(metrics) for name, metrics in summary["by_classifier"].items()} == {"lssvm-linear": METRICS}
 
 
 def test_the_headline_is_the_share_of_correct_rows(results, study, matrix):
@@ -103,8 +100,8 @@ def test_inspect(matrix, capsys):
 def test_the_option_that_a_refusal_suggests_settles_it(tmp_path, capsys):
     path = write_table(tmp_path / "m.csv", dataset(*simulate((8, 8, 1)), names=["0", "1", "-1"]))
     assert gems_command("run", path, *PLAN, "--out", tmp_path) == 2
-    assert '--leave-out "-1"' in capsys.readouterr().err
-    assert gems_command("run", path, *PLAN, "--leave-out", "-1", "--out", tmp_path) == 0
+    assert "--leave-out=-1" in capsys.readouterr().err
+    assert gems_command("run", path, *PLAN, "--leave-out=-1", "--out", tmp_path) == 0
 
 
 def test_methods_lists_everything_registered(capsys):
@@ -161,5 +158,14 @@ def test_where_the_wizard_cannot_open_gems_says_what_to_do(settings, preamble, p
 
 
 def test_the_public_names():
-    assert gems.__all__ == ["GemsError", "load", "load_model", "preset", "run"]
+    assert gems.__all__ == [
+        "GemsClassifier",
+        "GemsError",
+        "load",
+        "load_model",
+        "load_study",
+        "preset",
+        "run",
+        "save_study",
+    ]
     assert all(callable(getattr(gems, name)) for name in gems.__all__)

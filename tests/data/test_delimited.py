@@ -246,10 +246,10 @@ def test_row_numbers_are_neither_ids_nor_classes(tmp_path):
     genes = ["7157", "4609", "3845", "5925", "672"]
     content = ",ID,s1,s2\n" + "".join(f"{row},{gene},1.5,2\n" for row, gene in enumerate(genes, start=1))
     assert list(gems.load(write(tmp_path, "m.csv", content)).expression.columns) == genes
-    path = write(tmp_path, "t.csv", ",sample,a,b,c,d\n0,x,1,2,3,4\n1,y,5,6,7,8\n2,z,9,8,7,6\n")
+    path = write(tmp_path, "t.csv", ",sample,a,b,c,d\n0,x,1,2,3,4\n1,v,5,6,7,8\n2,z,9,8,7,6\n")
     assert gems.load(path).labels is None
-    labels = write(tmp_path, "labels.csv", "sample,class\nz,T\ny,N\nx,N\nw,T\n")
-    assert gems.load(path, labels).labels.to_dict() == {"x": "N", "y": "N", "z": "T"}
+    labels = write(tmp_path, "labels.csv", "sample,class\nz,T\nv,N\nx,N\nw,T\n")
+    assert gems.load(path, labels).labels.to_dict() == {"x": "N", "v": "N", "z": "T"}
 
 
 @pytest.mark.parametrize(

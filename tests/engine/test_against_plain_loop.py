@@ -9,7 +9,11 @@ from tests import plain_loop
 from tests.support import dataset, folds_for, simulate, small_plan, swept, with_gaps
 
 SVM_GRID = {"kernels": ["linear", "polynomial", "rbf"], "degrees": [3], "widths": [1], "costs": [0.01, 1, 100]}
-GRIDS = {name: SVM_GRID for name in LEARNERS if name.startswith("svm")} | {"kpca-rbf-fda-golub": {"widths": [1, 4]}}
+GRIDS = {name: SVM_GRID for name in LEARNERS if name.startswith("svm")} | {
+    "kpca-rbf-fda-golub": {"widths": [1, 4]},
+    "forest": {"trees": [5, 9]},
+    "logistic": {"penalties": [0.05, 0.5]},
+}
 TWO_PREPARATIONS = [{"transform": "log2", "scaling": "standard"}, {}]
 CASES = {
     "shared inner folds": ((12, 10, 8), 0, {}),
@@ -43,7 +47,7 @@ def test_the_engine_chooses_and_calls_as_a_loop_that_shares_nothing(sizes, missi
         correct = plain_loop.correct_calls(candidates, values, labels, fold.inner)
         for classifier, result in {None: study.overall, **study.by_classifier}.items():
             winner, ours, rows = plain_loop.winner(correct, classifier), result.folds[place], fold.split.training
-            assert ours.recipe.candidates == (winner,)
+            assert ours.candidates == (winner,)
             assert list(ours.predicted) == list(plain_loop.calls(winner, values, labels, fold.split))
             assert ours.inner_accuracy == correct[winner] / len(rows)
             if plan.design == "holdout":
@@ -51,8 +55,8 @@ def test_the_engine_chooses_and_calls_as_a_loop_that_shares_nothing(sizes, missi
                 assert ours.training.accuracy == np.mean(own_calls == labels[rows])
 
     correct = plain_loop.correct_calls(candidates, values, labels, folds.final)
-    assert study.model.recipe.candidates == (plain_loop.winner(correct),)
-    chosen = {fold.recipe.candidates for result in study.by_classifier.values() for fold in result.folds}
+    assert study.model.committee.recipe.candidates == (plain_loop.winner(correct),)
+    chosen = {fold.candidates for result in study.by_classifier.values() for fold in result.folds}
     assert len(chosen) > len(plan.classifiers), "too easy to tell choices apart"
 
 

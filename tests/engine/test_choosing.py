@@ -41,7 +41,7 @@ def test_balanced_accuracy_looks_after_a_small_class():
         return gems.run(data, small_plan(classifiers=["knn"], criterion=criterion)).overall.confusion[1, 1] / 8
 
     plain, balanced = (
-        [sensitivity_for_the_small_class(name, seed) for seed in range(8)] for name in list(CRITERIA)[:2]
+        [sensitivity_for_the_small_class(name, seed) for seed in range(8)] for name in ("accuracy", "balanced-accuracy")
     )
     assert np.mean(balanced) > np.mean(plain)
 
@@ -58,7 +58,7 @@ def test_a_stacked_tree_learns_whom_to_believe():
     labels = generator.integers(3, size=200)
     members = generator.dirichlet(np.ones(3), size=(3, 200))
     members[1] = 0.7 * np.eye(3)[labels] + 0.3 * members[1]
-    tree = Combination.stacked(members[:, :100], labels[:100], seed=0)
+    tree = Combination.stacked(members[:, :100], labels[:100], np.ones(100), seed=0)
     assert list(tree.scores(members[:, 100:]).argmax(axis=1)) == list(labels[100:])
 
 

@@ -1,6 +1,5 @@
 """Nothing fitted or chosen may depend on a held-out sample."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +8,24 @@ import pytest
 import gems_app as gems
 from gems_app.data.cohort import Cohort
 from gems_app.engine.nested import cross_validate
+from gems_app.engine.shared_sweeps import Sweeper
 from gems_app.engine.splits import draw_folds
+from gems_app.engine.workers import threads
+from gems_app.methods.preprocessing.matrices import Matrices
 from gems_app.methods.registry import CLASSIFIERS, RANKERS
 from gems_app.progress import Monitor
-from tests.support import EVERY_STEP, dataset, simulate, small_plan, with_gaps
+from tests.support import EVERY_STEP, codes, dataset, simulate, small_plan, with_column, with_gaps
 
 FOLD = 1
+SMALL_GRIDS = {"nn": {"units": [2], "epochs": [50]}, "forest": {"trees": [5]}}
+RECOMMENDED = dict(gems.preset(outer_folds=4))
 PLANS = {
+    "recommended": RECOMMENDED,
+    "a panel of at most 5": RECOMMENDED | {"panel": 5},
+    "the fewest genes": RECOMMENDED | {"panel": "fewest"},
+    "class weights": RECOMMENDED | {"class_weights": True},
+    "patients": RECOMMENDED | {"patients": np.arange(36) // 2},
+    "batches": RECOMMENDED | {"design": "batch"},
     "shared inner folds": {"preprocessing": [{}, {"transform": "log2", "scaling": "standard"}]},
     "inner folds of their own": {"inner_folds": 4},
     "every classifier": {"classifiers": list(CLASSIFIERS), "genes": [10], "criterion": "auc"},
@@ -26,25 +36,28 @@ PLANS = {
 }
 
 
-@pytest.fixture(params=PLANS.values(), ids=PLANS)
+@pytest.fixture(scope="module", params=PLANS.values(), ids=PLANS)
 def setting(request):
-    """A cohort, the rows of one outer fold, and a way to rerun a changed cohort on the same folds."""
+    """A cohort, the rows of one outer fold, the results, and a way to rerun a changed cohort on the same folds."""
     values, labels = simulate(effect=1.2)
-    cohort, plan = Cohort.of(dataset(with_gaps(values, 0.05), labels)), small_plan(**request.param)
+    changes = {"grids": SMALL_GRIDS} | request.param
+    data = dataset(with_gaps(values, 0.05), labels, patients=changes.pop("patients", None))
+    cohort, plan = Cohort.of(with_column(data, "batch", "abc" * 12)), small_plan(**changes)
     folds = draw_folds(plan, cohort)
 
     def results(**changes):
-        with ThreadPoolExecutor(1) as executor:
-            nested = cross_validate(replace(cohort, **changes), plan, folds, executor, Monitor())
+        changed, monitor = replace(cohort, **changes), Monitor()
+        with threads(1, monitor.stop) as workers:
+            nested = cross_validate(changed, plan, folds, Sweeper(Matrices(changed.values), workers, monitor, None))
         return [nested.overall, *nested.by_classifier.values()]
 
-    return cohort, folds.outer[FOLD].split.held_out, results
+    return cohort, folds.outer[FOLD].split.held_out, results(), results
 
 
 def assert_same_but_for(changed_samples, before, after):
     for old, new in zip(before, after, strict=True):
-        assert new[FOLD].recipe.candidates == old[FOLD].recipe.candidates
-        assert new[FOLD].recipe.temperatures == old[FOLD].recipe.temperatures
+        assert new[FOLD].candidates == old[FOLD].candidates
+        assert new[FOLD].inner_accuracy == old[FOLD].inner_accuracy
         np.testing.assert_array_equal(
             new[FOLD].probabilities[changed_samples:], old[FOLD].probabilities[changed_samples:]
         )
@@ -52,18 +65,18 @@ def assert_same_but_for(changed_samples, before, after):
 
 
 def test_an_outer_folds_labels_change_nothing_for_that_fold(setting):
-    cohort, rows, results = setting
+    cohort, rows, before, results = setting
     labels = cohort.labels.copy()
     labels[rows] = (labels[rows] + 1) % 3
-    assert_same_but_for(0, results(), results(labels=labels))
+    assert_same_but_for(0, before, results(labels=labels))
 
 
 def test_an_outer_folds_values_change_nothing_fitted_for_that_fold(setting):
     # One sample is left as it was. Any change in scaling, genes, kernel or machine would show in its probabilities.
-    cohort, rows, results = setting
+    cohort, rows, before, results = setting
     values = cohort.values.copy()
     values[rows[:-1]] = np.random.default_rng(1).normal(500, 300, size=(len(rows) - 1, values.shape[1]))
-    assert_same_but_for(len(rows) - 1, results(), results(values=values))
+    assert_same_but_for(len(rows) - 1, before, results(values=values))
 
 
 def test_pure_noise_with_gene_selection_scores_at_chance():
@@ -74,12 +87,30 @@ def test_pure_noise_with_gene_selection_scores_at_chance():
     assert np.mean([study.overall.metrics.auc for study in studies]) == pytest.approx(0.5, abs=0.07)
 
 
-def test_copies_of_a_patient_help_only_when_they_are_not_kept_together():
+@pytest.mark.parametrize("changes", [{}, {"panel": "fewest"}], ids=["recommended", "the fewest genes"])
+def test_pure_noise_scores_at_chance_when_genes_are_weighted_by_relevance(changes):
+    plan = gems.preset(outer_folds=4, repeats=1, **changes)
+    studies = [gems.run(dataset(*simulate((20, 20), 500, effect=0, seed=seed)), plan) for seed in range(20)]
+    assert np.mean([study.overall.metrics.accuracy for study in studies]) == pytest.approx(0.5, abs=0.06)
+    assert np.mean([study.cross_checks.best_unnested - study.overall.metrics.accuracy for study in studies]) > 0.03
+
+
+def test_held_out_samples_have_no_say_in_what_scale_the_values_are_on():
+    values, _ = simulate()
+    matrices, steps = Matrices(np.vstack([values[:10], 1000 * values[10:]])), gems.preset().preprocessing[0]
+    assert matrices.settled(steps, np.arange(12)).transform == "none"
+    assert matrices.settled(steps, np.arange(36)).transform == "root"
+
+
+@pytest.mark.parametrize("plan", [small_plan(), gems.preset(outer_folds=5)], ids=["the paper's", "recommended"])
+def test_copies_of_a_patient_help_only_when_they_are_not_kept_together(plan):
     values, labels = simulate((15, 15), 200, effect=0)
     patients = np.repeat(np.arange(30), 3)
     copies = values[patients] + np.random.default_rng(0).normal(scale=0.05, size=(90, 200))
-    apart = gems.run(dataset(copies, labels[patients]), small_plan()).overall
-    together = gems.run(dataset(copies, labels[patients], patients=patients), small_plan()).overall
-    assert apart.metrics.accuracy > 0.9
-    assert together.accuracy_interval[0] < 0.5
-    assert together.n_patients == 30
+    apart = gems.run(dataset(copies, labels[patients]), plan)
+    together = gems.run(dataset(copies, labels[patients], patients=patients), plan)
+    assert apart.overall.metrics.accuracy > 0.9
+    assert "duplicate-samples" in codes(apart)
+    assert together.overall.accuracy_interval[0] < 0.5 < together.overall.accuracy_interval[1]
+    assert together.overall.n_patients == 30
+    assert "duplicate-samples" not in codes(together)

@@ -6,11 +6,7 @@ import pytest
 import gems_app as gems
 from gems_app.progress import Cancelled, Monitor
 from gems_app.report.tables import predictions_table
-from tests.support import dataset, refused, simulate, small_plan
-
-
-def codes(study):
-    return [problem["code"] for problem in study.summary()["problems"]]
+from tests.support import codes, dataset, refused, simulate, small_plan
 
 
 def test_one_worker_and_two_give_the_same_result(tmp_path):
@@ -55,16 +51,17 @@ def test_samples_without_a_class_are_left_out_and_said_to_be():
     data.annotations.loc["s3", "class"] = np.nan
     study = gems.run(data, small_plan())
     assert (study.summary()["samples"], codes(study)) == (35, ["unlabelled-samples"])
-    assert "s3" not in study.samples
+    assert "s3" not in study.roster.samples
 
 
 def test_gene_counts_beyond_the_data_mean_all_genes():
-    assert gems.run(dataset(*simulate()), small_plan(genes=[60, 1000])).model.recipe.candidates[0].subset is None
+    [member] = gems.run(dataset(*simulate()), small_plan(genes=[60, 1000])).model.committee.members
+    assert member.candidate.subset is None
 
 
 def test_the_logarithm_of_negative_values_is_warned_of():
     values, labels = simulate()
-    assert codes(gems.run(dataset(100 * values - 1600, labels), small_plan(preprocessing=[{"transform": "log2"}]))) == [
+    assert codes(gems.run(dataset(100 * values - 1200, labels), small_plan(preprocessing=[{"transform": "log2"}]))) == [
         "negative-values"
     ]
 

@@ -6,6 +6,7 @@ import pytest
 
 import gems_app as gems
 from gems_app.data.cohort import Cohort
+from gems_app.methods.preprocessing.matrices import Matrices
 from gems_app.methods.registry import CLASSIFIERS, LEARNERS, RANKERS
 from gems_app.model.predictor import fit_predictor
 from gems_app.progress import StopFlag
@@ -59,7 +60,7 @@ def test_the_final_model_scores_as_the_sweep_does(name):
     cohort = Cohort.of(dataset(values[:26], labels[:26]))
     step = 1 + len(scores) // 80
     for candidate, expected in zip(search.candidates[::step], scores[::step], strict=True):
-        predictor, _ = fit_predictor(candidate, search.conditions, cohort, StopFlag())
+        predictor, _ = fit_predictor(candidate, search.conditions, cohort, Matrices(cohort.values), StopFlag())
         columns = [cohort.genes.index(gene) for gene in predictor.inputs]
         np.testing.assert_allclose(predictor.scores(values[26:, columns], 3), expected, atol=1e-3, rtol=1e-4)
 

@@ -11,7 +11,7 @@ KNN = NearestNeighbours()
 def test_every_k_gets_scikit_learns_votes():
     values, labels = simulate()
     settings = KNN.settings(KnnGrid(), 25)
-    scores = KNN.score({"labels": labels[:25]}, settings, view_of(values[25:], values[:25]), 3)
+    scores = KNN.score({"labels": labels[:25], "weights": np.ones(25)}, settings, view_of(values[25:], values[:25]), 3)
 
     assert [setting.neighbours for setting in settings] == list(range(1, 26))
     for k, shares in enumerate(scores, start=1):
@@ -21,7 +21,7 @@ def test_every_k_gets_scikit_learns_votes():
 
 def test_a_tied_vote_goes_to_the_class_of_the_nearest_sample():
     view = view_of(np.array([[0.4], [0.6]]), np.array([[0.0], [1.0]]))
-    [scores] = KNN.score({"labels": np.array([0, 1])}, [KnnSetting(neighbours=2)], view, 2)
+    [scores] = KNN.score({"labels": np.array([0, 1]), "weights": np.ones(2)}, [KnnSetting(neighbours=2)], view, 2)
     assert list(scores.argmax(axis=1)) == [0, 1]
 
 

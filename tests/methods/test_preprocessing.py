@@ -19,9 +19,12 @@ ORACLES = {"min-max": MinMaxScaler(), "standard": StandardScaler(), "none": None
 NAN = np.nan
 
 
-def prepared(training, new, **fields):
+def prepared(training, new, labels=None, **fields):
     steps = Preprocessing(**{"scaling": "none"} | fields)
-    preparation, own = prepare(training, steps, np.arange(training.shape[1]), StopFlag())
+    rows = np.arange(len(training))
+    preparation, own = prepare(
+        training, rows, rows % 2 if labels is None else labels, steps, np.arange(training.shape[1]), StopFlag()
+    )
     np.testing.assert_allclose(preparation.apply(training, StopFlag()), own)
     return preparation.apply(new, StopFlag())
 
@@ -37,7 +40,7 @@ def test_matches_scikit_learn_on_held_out_rows(scaling, imputation, missing_shar
 
 
 @pytest.mark.parametrize("imputation", ["mean", "median", "correlated"])
-@pytest.mark.parametrize("scaling", ORACLES)
+@pytest.mark.parametrize("scaling", [*ORACLES, "relevance"])
 def test_a_gene_that_was_constant_or_absent_in_training_has_no_say(scaling, imputation):
     training = np.array([[0.1, NAN, 0.1], [0.1, NAN, 0.1], [0.1, NAN, 0.1], [0.1, NAN, NAN]])
     new = np.array([[5.0, 5, 5], [NAN, NAN, NAN]])
@@ -51,6 +54,8 @@ def test_a_gene_that_was_constant_or_absent_in_training_has_no_say(scaling, impu
         ({"transform": "log", "floor": 20, "ceiling": 100}, [-5, 50, 700, NAN], np.log([20, 50, 100, NAN])),
         ({"transform": "log-cpm"}, [0, 10, 30, NAN], np.log2([1, 250_001, 750_001, NAN])),
         ({"transform": "log-cpm"}, [0, 0], [0, 0]),
+        ({"transform": "root"}, [-5, 0, 9, NAN], [0, 0, 3, NAN]),
+        ({"transform": "root-cpm"}, [0, 9, 16, NAN], [0, 600, 800, NAN]),
         ({"normalisation": "centre"}, [1, 2, 6, NAN], [-2, -1, 3, NAN]),
         ({"normalisation": "standardise"}, [1, 2, 6, NAN], [*zscore([1, 2, 6]), NAN]),
         ({"normalisation": "standardise"}, [NAN, NAN], [NAN, NAN]),
@@ -59,6 +64,13 @@ def test_a_gene_that_was_constant_or_absent_in_training_has_no_say(scaling, impu
 )
 def test_steps_that_see_one_sample(fields, values, expected):
     np.testing.assert_allclose(sample_wise(np.array([values], dtype=float), Preprocessing(**fields)), [expected])
+
+
+def test_relevance_is_the_standard_score_times_the_correlation_with_the_class():
+    values, labels = simulate((20, 16))
+    correlations = [abs(np.corrcoef(gene, labels[:25])[0, 1]) for gene in values[:25].T]
+    expected = StandardScaler().fit(values[:25]).transform(values[25:]) * correlations
+    np.testing.assert_allclose(prepared(values[:25], values[25:], labels[:25], scaling="relevance"), expected)
 
 
 def test_quantile_normalisation_gives_new_samples_the_training_distribution():

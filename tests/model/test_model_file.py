@@ -53,7 +53,7 @@ def test_a_linear_model_holds_weights_and_no_profiles(saved, tmp_path):
         ("manifest.json", lambda _: None),
         ("manifest.json", lambda _: "[]"),
         ("manifest.json", lambda _: "[" * 100_000),
-        ("manifest.json", with_fields(kind="GEMS study")),
+        ("manifest.json", with_fields(kind="Orange model")),
         ("manifest.json", with_fields(classes=["A", "A", "C"])),
         ("manifest.json", with_fields(classes=["A", "B"])),
         ("manifest.json", lambda text: text.replace(b'"samples": 36\n', b'"samples": 35\n')),

@@ -5,9 +5,9 @@ from scipy.stats import wilcoxon
 
 import gems_app as gems
 from gems_app.cli import main
-from gems_app.report import comparison, figures, gene_selection, splits
+from gems_app.report import comparison, gene_selection, performance, splits
 from gems_app.report.folder import write_results
-from gems_app.report.tables import write_csv
+from gems_app.report.saving import write_csv
 from tests.support import dataset, refused, simulate, small_plan
 
 CLASSIFIERS = ["lssvm-linear", "tree", "pca-fda-golub"]
@@ -50,7 +50,7 @@ def test_classifiers_that_trail_the_best_by_more_than_chance_are_marked():
     study = gems.run(
         dataset(values + 0.5 * labels[:, None], labels), small_plan(classifiers=CLASSIFIERS[:2], genes=["all"])
     )
-    _, best, worst = (text.get_text() for text in figures.performance_figure(study).axes[0].texts)
+    _, best, worst = (text.get_text() for text in performance.performance_figure(study).axes[0].texts)
     assert (best[-1], worst[-3:]) == ("%", " **")
 
 

@@ -3,7 +3,11 @@ import pytest
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
-from gems_app.stats.calibration import fit_temperature, probabilities
+from gems_app.stats.calibration import calibrate, probabilities
+
+
+def fit_temperature(scores, labels, n_patients):
+    return calibrate(scores[None], labels, np.ones(len(labels)), n_patients).temperatures[0]
 
 
 def drawn_at(temperature, n):
@@ -44,3 +48,11 @@ def test_a_class_never_shown_has_no_probability_and_no_influence():
     temperature = fit_temperature(np.vstack([widened, widened[0]]), np.append(labels, 3), 40)
     assert temperature == pytest.approx(fit_temperature(scores, labels, 40))
     assert not probabilities(widened, temperature)[:, 3].any()
+
+
+def test_a_weight_counts_as_that_many_rows_and_the_loss_is_the_log_loss():
+    (scores, labels), weights = drawn_at(1, 30), 1 + np.arange(30) % 3
+    [temperature], [loss] = calibrate(scores[None], labels, weights.astype(float), 30)
+    scores, labels = scores.repeat(weights, axis=0), labels.repeat(weights)
+    assert temperature == pytest.approx(fit_temperature(scores, labels, 30))
+    assert loss == pytest.approx(-log_softmax(scores / temperature, axis=1)[np.arange(60), labels].sum())

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gems_app.arrays import Floats, Ints
+from gems_app.data.cohort import Cohort
 from gems_app.data.options import ReadOptions
 from gems_app.data.overview import Overview
 from gems_app.engine.gene_record import GeneRecord
@@ -104,6 +105,9 @@ class Study:
     def permutation_p(self) -> float | None:
         as_good = (self.shuffled_accuracies >= self.overall.metrics.accuracy - 1e-12).sum()
         return float(1 + as_good) / (1 + len(self.shuffled_accuracies)) if len(self.shuffled_accuracies) else None
+
+    def was_made_from(self, cohort: Cohort) -> bool:
+        return (cohort.checksum, cohort.positive_class) == (self.model.card.data_checksum, self.roster.positive_class)
 
     def calls(self, by_method: dict[str, Ints] | None = None) -> Calls:
         """Ready to be compared: each classifier's calls, or others in the same order."""

@@ -11,6 +11,7 @@ from gems_app.problems import GemsError
 MATRIX_FORMATS = "Text, Excel, GEO, GCT, RES, MATLAB, ARFF, Orange or h5ad"
 TABLES = "All files (*)"  # formats are told by content, and many such files have no suffix
 MODELS = "GEMS models (*.gemsmodel);;All files (*)"
+SAVED = "GEMS studies, models and plans (*.gemsstudy *.gemsmodel *.toml);;All files (*)"
 
 
 def _chosen(dialog: QFileDialog) -> Path | None:
@@ -49,13 +50,18 @@ class _SaveDialog(QFileDialog):
         self.setDefaultSuffix(self._suffixes[name])
 
 
+def name_to_save(parent: QWidget, stem: str, kinds: Mapping[str, str]) -> Path | None:
+    """`kinds` names each suffix, the default first."""
+    return _chosen(_SaveDialog(parent, stem, kinds))
+
+
 def save_as(parent: QWidget, stem: str, kinds: Mapping[str, str], write: Callable[[Path], None]) -> Path | None:
-    """Ask for a name and write to it. `kinds` names each suffix, the default first. A refusal is shown."""
-    if path := _chosen(_SaveDialog(parent, stem, kinds)):
+    """Ask for a name and write to it. A refusal is shown."""
+    if path := name_to_save(parent, stem, kinds):
         try:
             write(path)
         except GemsError as error:
-            tell(parent, str(error))
+            warn(parent, str(error))
             return None
     return path
 
@@ -75,7 +81,11 @@ def confirm(parent: QWidget, question: str, action: str) -> bool:
     return box.clickedButton() is go_ahead
 
 
-def tell(parent: QWidget, text: str) -> None:
-    box = _message_box(parent, QMessageBox.Icon.Warning, text)
+def inform(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Information) -> None:
+    box = _message_box(parent, icon, text)
     box.exec()
     box.deleteLater()
+
+
+def warn(parent: QWidget, text: str) -> None:
+    inform(parent, text, QMessageBox.Icon.Warning)

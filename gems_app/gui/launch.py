@@ -38,12 +38,10 @@ def open_wizard(file: Path | None) -> int:
     application = QApplication(sys.argv[:1])
     qInstallMessageHandler(None)
 
-    from gems_app.gui.theme import apply_theme
     from gems_app.gui.window import Window
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would never run inside Qt's loop
-    apply_theme(application)
-    window = Window()
+    window = Window(file)
     sys.excepthook = window.show_fault
     window.show()
     return application.exec()

@@ -1,6 +1,6 @@
 """Setting every step at once from a preset."""
 
-from PySide6.QtCore import Signal, Slot
+from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from gems_app.engine.plan_file import PRESETS, preset
@@ -11,8 +11,6 @@ OWN = "my own settings"
 
 
 class PresetChooser(QWidget):
-    plan_replaced = Signal()
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -39,5 +37,4 @@ class PresetChooser(QWidget):
 
     @Slot(str)
     def _apply(self, name: str) -> None:
-        self._workspace.set_plan(self._plans[name])
-        self.plan_replaced.emit()
+        self._workspace.replace_plan(self._plans[name])

@@ -1,64 +1,83 @@
-"""The wizard's look. A widget picks its style with the `role` property."""
+"""The wizard's look, light or dark. A widget picks its style with the `role` property."""
 
+from string import Template
+
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from gems_app.report.colours import ACCENT, INK, LIGHT, LINE, MUTED, PALE_ACCENT, PAPER
+from gems_app.report.colours import DARK, LIGHT, Theme
 from gems_app.resources import resource
 
-DISABLED, PANEL = LIGHT.faint, LIGHT.panel
+AS_THE_SYSTEM = "System"
+THEMES = {AS_THE_SYSTEM: None, "Light": LIGHT, "Dark": DARK}
 
-STYLE_SHEET = f"""
-[role=title] {{ font-size: 17pt; font-weight: 600; }}
-[role=heading] {{ font-weight: 600; }}
-[role=figure] {{ font-size: 17pt; font-weight: 600; color: {ACCENT}; }}
-[role=lead] {{ font-size: 11pt; }}
-[role=hint] {{ color: {MUTED}; }}
-[role=rail] {{ background: {PANEL}; border-right: 1px solid {LINE}; }}
-[role=footer] {{ border-top: 1px solid {LINE}; }}
-[role=card] {{ background: {PANEL}; border-radius: 6px; }}
-[role=info] {{ background: {PANEL}; border-left: 4px solid {ACCENT}; }}
-[role=warning] {{ background: #fdf4e1; border-left: 4px solid #c98500; }}
-[role=error] {{ background: #fcebe6; border-left: 4px solid #b8410f; }}
-QPushButton {{ padding: 6px 16px; background: {PAPER}; border: 1px solid {DISABLED}; border-radius: 4px; }}
-QPushButton:hover {{ background: {PALE_ACCENT}; }}
-QPushButton:focus {{ border-color: {INK}; }}
-QPushButton[role=primary] {{ background: {ACCENT}; border-color: {ACCENT}; color: {PAPER}; font-weight: 600; }}
-QPushButton[role=primary]:hover, QPushButton[role=primary]:focus {{ background: #084f7e; }}
-QPushButton:disabled, QPushButton[role=primary]:disabled {{
-    background: {PANEL}; border-color: {LINE}; color: {DISABLED};
-}}
-QPushButton[role=step] {{ text-align: left; padding: 9px 12px; background: none; border: 1px solid transparent; }}
-QPushButton[role=step]:hover, QPushButton[role=step]:checked {{ background: {PALE_ACCENT}; }}
-QPushButton[role=step]:checked {{ color: {ACCENT}; font-weight: 600; }}
-QPushButton[role=step]:focus {{ border-color: {ACCENT}; }}
-QToolButton {{ border: 1px solid transparent; color: {ACCENT}; background: none; }}
-QToolButton:focus {{ border-color: {ACCENT}; }}
-"""
+STYLE_SHEET = Template("""
+[role=title] { font-size: 17pt; font-weight: 600; }
+[role=heading] { font-weight: 600; }
+[role=figure] { font-size: 17pt; font-weight: 600; color: $accent; }
+[role=lead] { font-size: 11pt; }
+[role=verdict] { font-size: 12pt; }
+[role=hint] { color: $muted; }
+[role=rail] { background: $panel; border-right: 1px solid $line; }
+[role=footer] { border-top: 1px solid $line; }
+[role=card] { background: $panel; border-radius: 6px; }
+[role=info] { background: $panel; border-left: 4px solid $accent; }
+[role=warning] { background: $pale_warning; border-left: 4px solid $warning; }
+[role=error] { background: $pale_error; border-left: 4px solid $error; }
+[role=objection] { color: $error; }
+QPushButton { padding: 6px 16px; background: $paper; border: 1px solid $faint; border-radius: 4px; }
+QPushButton:hover { background: $pale_accent; }
+QPushButton:focus { border-color: $ink; background: $pale_accent; }
+QPushButton[role=primary] { background: $accent; border-color: $accent; color: $paper; font-weight: 600; }
+QPushButton[role=primary]:hover, QPushButton[role=primary]:focus { background: $strong_accent; border-color: $ink; }
+QPushButton:disabled, QPushButton[role=primary]:disabled { background: $panel; border-color: $line; color: $faint; }
+QPushButton[role=step], QPushButton[role=link] { text-align: left; background: none; border: 1px solid transparent; }
+QPushButton[role=step] { padding: 8px 8px 8px 38px; }
+QPushButton[role=link] { padding: 3px 4px; color: $accent; }
+QPushButton[role=step]:hover, QPushButton[role=step]:checked, QPushButton[role=link]:hover { background: $pale_accent; }
+QPushButton[role=step]:checked { color: $accent; font-weight: 600; }
+QPushButton[role=step]:focus, QPushButton[role=link]:focus { border-color: $accent; }
+QToolButton { border: 1px solid transparent; color: $accent; background: none; }
+QToolButton:focus { border-color: $accent; }
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {
+    width: 12px; height: 12px; border: 1px solid $faint; background: $paper;
+}
+QRadioButton::indicator:unchecked { border-radius: 7px; }
+QMenuBar { background: $panel; border-bottom: 1px solid $line; }
+""")
 
 
-def apply_theme(application: QApplication) -> None:
-    # An explicit palette, because Qt's colour scheme does nothing on some platforms.
-    palette = QPalette(QColor(PANEL), QColor(PAPER))
-    roles = QPalette.ColorRole
-    for role in (roles.WindowText, roles.Text, roles.ButtonText):
-        palette.setColor(role, QColor(INK))
-        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(DISABLED))
-    for role, colour in {
-        roles.Base: PAPER,
-        roles.AlternateBase: PANEL,
-        roles.Highlight: ACCENT,
-        roles.Accent: ACCENT,
-        roles.HighlightedText: PAPER,
-        roles.PlaceholderText: MUTED,
-    }.items():
-        palette.setColor(role, QColor(colour))
+def current_theme() -> Theme:
+    return DARK if QApplication.palette().window().color().lightnessF() < 0.5 else LIGHT
+
+
+def apply_theme(application: QApplication, name: str = AS_THE_SYSTEM) -> None:
+    theme = THEMES.get(name) or (DARK if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)
     font = application.font()
     font.setPointSize(max(font.pointSize(), 10))
-
     application.setApplicationName("GEMS")
     application.setWindowIcon(QIcon(str(resource("icon.svg"))))
+    application.setStyleSheet("")  # or widgets would keep the palette that they were styled with
     application.setStyle("Fusion")
-    application.setPalette(palette)
+    application.setPalette(_palette(theme))
     application.setFont(font)
-    application.setStyleSheet(STYLE_SHEET)
+    application.setStyleSheet(STYLE_SHEET.substitute(theme._asdict()))
+
+
+def _palette(theme: Theme) -> QPalette:
+    """Explicit, because Qt's colour scheme does nothing on some platforms."""
+    palette, roles = QPalette(QColor(theme.panel), QColor(theme.paper)), QPalette.ColorRole
+    for role in (roles.WindowText, roles.Text, roles.ButtonText):
+        palette.setColor(role, QColor(theme.ink))
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(theme.faint))
+    for role, colour in {
+        roles.Base: theme.paper,
+        roles.AlternateBase: theme.panel,
+        roles.Highlight: theme.accent,
+        roles.Accent: theme.accent,
+        roles.HighlightedText: theme.paper,
+        roles.PlaceholderText: theme.muted,
+    }.items():
+        palette.setColor(role, QColor(colour))
+    return palette

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
+    QComboBox,
     QFormLayout,
     QFrame,
     QHBoxLayout,
@@ -13,6 +15,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
+    QSpinBox,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -39,6 +42,25 @@ def button(text: str, action: Callable[[], object], role: str = "") -> QPushButt
     widget.setAutoDefault(True)  # Enter presses it when it has the focus
     widget.clicked.connect(lambda: action())
     return widget
+
+
+def drop_down(name: str) -> QComboBox:
+    """No wider for a long entry."""
+    widget = QComboBox(minimumContentsLength=14, maxVisibleItems=20)
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    widget.setAccessibleName(name)
+    return widget
+
+
+class NumberBox(QSpinBox):
+    def __init__(self, name: str, lowest: int, highest: int, lowest_text: str = "") -> None:
+        super().__init__(minimum=lowest, maximum=highest)
+        self.setSpecialValueText(lowest_text)
+        self.setAccessibleName(name)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 14)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the page must not change the plan
 
 
 def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int) -> QBoxLayout:
@@ -83,6 +105,12 @@ def scrolling(layout: QLayout, margin: int = 0) -> QScrollArea:
     return area
 
 
+def with_action(text: QWidget, *actions: QWidget) -> QBoxLayout:
+    layout = row(text, *actions)
+    layout.setStretch(0, 1)
+    return layout
+
+
 def explained(choice: QAbstractButton, explanation: str) -> QBoxLayout:
     return column(choice, indented(label(explanation, "hint")), spacing=2)
 
@@ -117,13 +145,13 @@ class Facts(QFrame):
 class Fold(QWidget):
     """Expert settings, out of sight until asked for."""
 
-    def __init__(self, title: str, content: QLayout) -> None:
+    def __init__(self, title: str, content: QLayout, is_card: bool = True) -> None:
         super().__init__()
         self.toggle = QToolButton()
         self.toggle.setText(title)
         self.toggle.setCheckable(True)
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._content = frame(content, "card", margin=12)
+        self._content = frame(content, "card", margin=12) if is_card else frame(content)
         self.setLayout(column(self.toggle, self._content, spacing=4))
         self.toggle.toggled.connect(self._unfold)
         self._unfold(False)

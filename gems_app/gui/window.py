@@ -1,19 +1,23 @@
 """The main window: the step list, the current page, and moving between pages."""
 
 from importlib import import_module
+from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import QSize, Slot
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget
 
 from gems_app.gui import dialogs
+from gems_app.gui.faults import log_to, report_fault
+from gems_app.gui.home import Home
+from gems_app.gui.menus import Menus
 from gems_app.gui.pages.page import Page
 from gems_app.gui.pages.start import StartPage
-from gems_app.gui.rail import BUILDING, Rail, Step
-from gems_app.gui.widgets import button, column, frame, label, row
-from gems_app.gui.worker import Worker, fault
+from gems_app.gui.rail import BUILDING, Rail, State, Step
+from gems_app.gui.widgets import button, column, frame, label, row, with_action
+from gems_app.gui.worker import Worker
 from gems_app.progress import Monitor
 
 if TYPE_CHECKING:
@@ -29,10 +33,16 @@ def _import_libraries(monitor: Monitor) -> None:
 class Window(QMainWindow):
     """It opens with the Start page alone. The others follow once the slow imports are done, in a worker."""
 
-    def __init__(self) -> None:
+    def __init__(self, file: Path | None = None, home_folder: Path | None = None) -> None:
         super().__init__()
+        self.home = Home(home_folder, self)
+        log_to(self.home.log)
+        self.menus = Menus(self.home)
+        self.menus.show_theme()
+        self.setMenuBar(self.menus)
+        self._first_file = file
         self.setWindowTitle("GEMS")
-        self.resize(1180, 670)
+        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() - QSize(20, 40)))
         self.setMinimumSize(1000, 560)
         self.step = Step.START
         self.pages: dict[Step, Page] = {}
@@ -45,14 +55,15 @@ class Window(QMainWindow):
         self.reason = label(role="hint")
         self.back = button("Back", lambda: self.go_to(self._neighbour(-1)))
         self.next = button("Next", lambda: self.go_to(self._neighbour(+1)), "primary")
+        self.skip = button("Skip to Run", lambda: self.go_to(Step.RUN))
+        self.skip.setShortcut("Alt+R")
         self.back.setShortcut("Alt+B")
         self.next.setShortcut("Alt+N")
-        controls = row(self.reason, self.back, self.next)
-        controls.setStretch(0, 1)
-        self._footer = frame(controls, "footer", margin=12)
+        self._footer = frame(with_action(self.reason, self.skip, self.back, self.next), "footer", margin=12)
         self.setCentralWidget(frame(row(self.rail, column(self._stack, self._footer, spacing=0), spacing=0)))
 
-        self._start = StartPage()
+        self._start = StartPage(self.home)
+        self._start.study_wanted.connect(self.menus.choose_file)
         self._add_page(Step.START, self._start)
         self._importer = Worker(self)
         self._importer.succeeded.connect(self._add_wizard)
@@ -70,12 +81,16 @@ class Window(QMainWindow):
     def _add_wizard(self) -> None:
         from gems_app.gui.wizard import Wizard
 
-        self.wizard = Wizard(self._start, self)
+        self.wizard = Wizard(self._start, self.menus, self.home, self)
         for step, page in self.wizard.pages.items():
             self._add_page(step, page)
         self.rail.add_at_foot(self.wizard.presets)
         self.wizard.workspace.changed.connect(self._refresh_page)
+        self.wizard.opener.step_wanted.connect(self.go_to)
+        self.wizard.opener.worker.changed.connect(self._update)
         self._start.set_ready()
+        if self._first_file:
+            self.wizard.opener.open(self._first_file)
 
     @Slot(object)
     def go_to(self, step: Step) -> None:
@@ -83,7 +98,7 @@ class Window(QMainWindow):
         if isinstance(focused := self.focusWidget(), QLineEdit):
             focused.clearFocus()
         reachable = self._reachable()
-        self.step = step if step in reachable else reachable[-1]
+        self.step = step if step in reachable else self._open_steps()[-1]
         self._stack.setCurrentWidget(self.pages[self.step])
         self._refresh_page()
         if not (self.next.hasFocus() and self.next.isEnabled()):
@@ -97,29 +112,48 @@ class Window(QMainWindow):
     def _neighbour(self, offset: int) -> Step:
         return BUILDING[BUILDING.index(self.step) + offset] if self.step in BUILDING else Step.START
 
-    def _reachable(self) -> list[Step]:
-        """Applying a model, and the steps of building one up to the first that isn't done."""
+    def _open_steps(self) -> list[Step]:
+        """The steps of building a model, up to the first that isn't done."""
         if not self.wizard:
             return [Step.START]
         last = next((place for place, step in enumerate(BUILDING) if self.pages[step].blocker()), len(BUILDING))
-        return [Step.APPLY, *BUILDING[: last + 1]]
+        return BUILDING[: last + 1]
+
+    def _reachable(self) -> list[Step]:
+        if not self.wizard:
+            return [Step.START]
+        results = [Step.RESULTS, Step.EXPORT] if self.wizard.workspace.study else []  # a reopened study has no data
+        return [*self._open_steps(), *results, Step.APPLY]
+
+    def _states(self) -> dict[Step, State]:
+        has_study = bool(self.wizard and self.wizard.workspace.study)
+        current = BUILDING.index(self.step) if self.step in BUILDING else 0
+        done = BUILDING[: max(current, BUILDING.index(Step.RESULTS))] if has_study else BUILDING[:current]
+        blocked = [step for step, page in self.pages.items() if page.needs_attention()]
+        return dict.fromkeys(done, State.DONE) | dict.fromkeys(blocked, State.BLOCKED)
 
     @Slot()
     def _update(self) -> None:
         if self._is_closing:
             self.close()
             return
-        page = self.pages[self.step]
-        is_free, blocker = not page.holds_attention(), page.blocker()
-        self.rail.show_state(self.step, self._reachable() if is_free else [])
+        page, wizard = self.pages[self.step], self.wizard
+        is_free = bool(wizard and not page.holds_attention() and not wizard.opener.worker.is_busy)
+        blocker, reachable = page.blocker(), self._reachable() if is_free else []
+        self.rail.show_state(self.step, reachable, self._states())
         self._footer.setVisible(self.step is not Step.START)
         self.reason.setText(blocker)
         self.back.setEnabled(is_free)
         self.next.setEnabled(is_free and not blocker)
         self.next.setVisible(self.step in BUILDING[:-1])
-        if self.wizard:
-            self.wizard.presets.setEnabled(is_free)
-            self.wizard.presets.setVisible(self.step in BUILDING[1:-2])
+        self.skip.setEnabled(Step.RUN in reachable)
+        self.skip.setVisible(self.step in BUILDING[1 : BUILDING.index(Step.VALIDATION)])
+        self.menus.open.setEnabled(is_free)
+        self.menus.recent.setEnabled(is_free and bool(self.home.recent))
+        self.menus.save.setEnabled(Step.RESULTS in reachable)
+        if wizard:
+            wizard.presets.setEnabled(is_free)
+            wizard.presets.setVisible(self.step in BUILDING[1:-2])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         losses = " ".join(filter(None, (page.loss_on_closing() for page in self.pages.values())))
@@ -135,4 +169,4 @@ class Window(QMainWindow):
         event.setAccepted(not any(worker.has_threads for worker in workers))
 
     def show_fault(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        dialogs.tell(self, str(fault(error)))
+        report_fault(self, error)

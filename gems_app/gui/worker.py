@@ -1,11 +1,12 @@
 """Slow work in a QThread, with its outcome delivered on the GUI thread."""
 
 import gc
-import traceback
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal, Slot
+from PySide6.QtWidgets import QWidget
 
+from gems_app.gui.faults import as_problem, report_fault
 from gems_app.problems import GemsError, Problem
 from gems_app.progress import Cancelled, Monitor
 
@@ -13,14 +14,6 @@ STACK_BYTES = 16 << 20  # OpenBLAS overflows the 512 KB that macOS would give
 COLLECT_EVERY_MS = 1000
 
 Work = Callable[[Monitor], object]
-
-
-def fault(error: BaseException) -> Problem:
-    traceback.print_exception(error)
-    detail = "".join(traceback.format_exception_only(error)).strip()
-    if isinstance(error, MemoryError):
-        return Problem("out-of-memory", "error", "The computer ran out of memory.", "Try fewer genes or classifiers.")
-    return Problem("fault", "error", f"GEMS met a fault of its own: {detail}", "Your files are unchanged.")
 
 
 class _Job(QThread):
@@ -32,6 +25,7 @@ class _Job(QThread):
         self.work = work
         self.monitor = Monitor(self.progressed.emit)
         self.outcome: object = None
+        self.fault: Exception | None = None
 
     def run(self) -> None:
         try:
@@ -41,7 +35,7 @@ class _Job(QThread):
         except GemsError as error:
             self.outcome = error.problem
         except Exception as error:
-            self.outcome = fault(error)
+            self.outcome, self.fault = as_problem(error), error
 
 
 # While any job runs, only the GUI thread collects garbage: another thread must never destroy a QObject.
@@ -56,8 +50,9 @@ class Worker(QObject):
     failed = Signal(object)
     changed = Signal()
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, owner: QWidget) -> None:
+        super().__init__(owner)
+        self._owner = owner
         self._current: _Job | None = None
         self._collector = QTimer(self, interval=COLLECT_EVERY_MS)
         self._collector.timeout.connect(self._collect)
@@ -112,5 +107,7 @@ class Worker(QObject):
             self._collector.stop()
         if job is self._current:
             self._current = None
+            if job.fault:
+                report_fault(self._owner.window(), job.fault)
             (self.failed if isinstance(job.outcome, Problem) else self.succeeded).emit(job.outcome)
         self.changed.emit()

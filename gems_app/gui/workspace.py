@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from gems_app.data.cohort import Cohort
 from gems_app.data.dataset import Dataset
 from gems_app.data.overview import Overview
 from gems_app.engine.plan import Plan
@@ -11,6 +12,7 @@ from gems_app.engine.study import Study
 
 class Workspace(QObject):
     changed = Signal()
+    plan_replaced = Signal()  # as a whole, and not by a page's own edit
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -18,7 +20,7 @@ class Workspace(QObject):
         self.overview: Overview | None = None
         self.plan = preset()
         self._study: Study | None = None
-        self._studied_data: Dataset | None = None
+        self._studied_data: Dataset | None = None  # unknown for a study from a file
         self._data_is_studied = False
         self.has_unsaved_study = False
 
@@ -33,14 +35,24 @@ class Workspace(QObject):
 
     def set_data(self, data: Dataset | None, overview: Overview | None) -> None:
         self.data, self.overview = data, overview
-        self._data_is_studied = bool(data and self._studied_data and data.is_same_as(self._studied_data))
+        if self._studied_data or not self._study:
+            self._data_is_studied = bool(data and self._studied_data and data.is_same_as(self._studied_data))
+        elif data and overview:
+            self._data_is_studied = not overview.errors and self._study.was_made_from(Cohort.of(data))
+        else:
+            self._data_is_studied = True
         self.changed.emit()
 
     def set_plan(self, plan: Plan) -> None:
         self.plan = plan
         self.changed.emit()
 
-    def set_study(self, study: Study) -> None:
+    def replace_plan(self, plan: Plan) -> None:
+        self.plan = plan
+        self.plan_replaced.emit()
+        self.changed.emit()
+
+    def set_study(self, study: Study, is_saved: bool) -> None:
         self._study, self._studied_data = study, self.data
-        self._data_is_studied = self.has_unsaved_study = True
+        self._data_is_studied, self.has_unsaved_study = True, not is_saved
         self.changed.emit()

@@ -28,6 +28,6 @@ def describe_patients(n_patients: int, group_column: str | None) -> str:
     return "each sample is taken to be from a different patient"
 
 
-def describe_values(data: Dataset) -> str:
+def describe_values(data: Dataset, advises: bool = True) -> str:
     scale = Scale.of(data.expression.to_numpy())
-    return f"The values look like {SCALES[scale.kind]}: {scale.reason}. {ADVICE[scale.kind]}"
+    return f"The values look like {SCALES[scale.kind]}: {scale.reason}." + f" {ADVICE[scale.kind]}" * advises

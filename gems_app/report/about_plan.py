@@ -17,6 +17,13 @@ def listed(items: Iterable[object], joint: str = "or") -> str:
     return f"{', '.join(others)} {joint} {last}" if others else last
 
 
+def describe_preprocessing(plan: Plan) -> str:
+    first, *others = (steps.describe() for steps in plan.preprocessing)
+    if not others:
+        return f"The values will be {first}."
+    return "\n".join(["GEMS will try the values in each of these forms:", *(f"• {one}" for one in (first, *others))])
+
+
 def describe_genes(plan: Plan) -> str:
     ranked = f"ranked by {listed(name.upper() for name in plan.rankers)}"
     if plan.panel == "fewest":
@@ -25,7 +32,7 @@ def describe_genes(plan: Plan) -> str:
         parts = [f"at most {plan.panel:,}, {ranked}"]
     else:
         counts = [count for count in plan.genes if count != "all"]
-        options = [f"the top {listed(counts)}, {ranked}"] * bool(counts) + ["all"] * ("all" in plan.genes)
+        options = ([f"the top {listed(counts)}, {ranked}"] if counts else []) + ["all"] * ("all" in plan.genes)
         parts = [", or ".join(options)]
     parts += [f"only from a list of {len(plan.keep_genes):,}"] if plan.keep_genes else []
     parts += [f"never from a list of {len(plan.exclude_genes):,}"] if plan.exclude_genes else []
@@ -75,9 +82,8 @@ def duration(seconds: float) -> str:
     return counted(round(seconds / 60), "minute") if seconds < 5400 else f"{seconds / 3600:,.1f} hours"
 
 
-def describe_cost(forecast: Forecast, workers: int, seconds: Mapping[str, float] | None) -> str:
-    """`seconds` is None while the time isn't known yet."""
-    time = "the time is being tried out" if seconds is None else f"about {duration(sum(seconds.values()) / workers)}"
+def describe_cost(forecast: Forecast, workers: int, seconds: Mapping[str, float]) -> str:
+    time = f"about {duration(sum(seconds.values()) / workers)}"
     memory = size_in_words(max(forecast.memory(workers), 10e6))
     return f"{counted(forecast.n_models, 'model')}; about {memory} of memory; {time}"
 

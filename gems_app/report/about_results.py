@@ -80,6 +80,14 @@ def _known(result: Evaluation, label: int) -> list[tuple[str, Proportion]]:
     return [(name, rate) for name, rate in result.rates(label).items() if not isnan(rate.value)]
 
 
+def describe_roc_point(result: Evaluation, label: int, point: int) -> str:
+    curve = result.roc_curves[label]
+    return (
+        f"Calling {quoted([result.classes[label]])} from a probability of {curve.thresholds[point]:.3g}: "
+        f"sensitivity {curve.sensitivity[point]:.1%}, specificity {1 - curve.false_positive_rate[point]:.1%}."
+    )
+
+
 def audit_results(study: Study) -> list[Problem]:
     """Everything that the user was told, then what the audit looked for in vain."""
     problems = study.overview.problems

@@ -76,8 +76,13 @@ def roc_figure(result: Evaluation) -> Figure:
     return figure
 
 
+def drawn_curves(figure: Figure) -> dict[int, Line2D]:
+    """Those of a `roc_figure`, by class."""
+    lines = {str(line.get_gid()): line for axes in figure.axes for line in axes.lines}
+    return {int(name.removeprefix(CURVE)): line for name, line in lines.items() if name.startswith(CURVE)}
+
+
 def _draw_curve(axes: Axes, label: int, curve: Roc) -> Line2D:
-    """Its `gid` says whose it is, for the window to tell what was clicked."""
     style: dict[str, Any] = {"color": class_colour(label), "linewidth": 1.6, "gid": f"{CURVE}{label}"}
     return axes.plot(curve.false_positive_rate, curve.sensitivity, **style)[0]
 

@@ -12,7 +12,8 @@ class Display:
     def __init__(self, table: pd.DataFrame) -> None:
         self.table = table
         self._places = {str(name): place for place, name in enumerate(table.columns)}
-        hidden = {name + suffix for name in self._places if _is_ours(name) for suffix in COMPANIONS}
+        numeric = [name for name, place in self._places.items() if self.is_numeric(place) and _is_ours(name)]
+        hidden = {name + suffix for name in numeric for suffix in COMPANIONS}
         self.columns = [place for place, name in enumerate(table.columns) if name not in hidden]
 
     def heading(self, column: int) -> str:
@@ -40,6 +41,15 @@ class Display:
     def as_text(self) -> pd.DataFrame:
         cells = [[self.text(row, column) for column in self.columns] for row in range(len(self.table))]
         return pd.DataFrame(cells, columns=[self.heading(column) for column in self.columns])
+
+
+def rows_matching(table: pd.DataFrame, text: str) -> pd.DataFrame:
+    """Those that hold `text` in any cell of words, whatever the letter case."""
+    if not text.strip():
+        return table
+    words = table.select_dtypes(exclude="number").fillna("").astype(str)
+    holds_text = words.apply(lambda cells: cells.str.contains(text.strip(), case=False, regex=False))
+    return table.loc[holds_text.any(axis=1).to_numpy()]
 
 
 def _is_ours(heading: str) -> bool:

@@ -4,6 +4,8 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
+from gems_app.arrays import Ints
+from gems_app.engine.gene_record import GeneRecord
 from gems_app.engine.study import Study
 from gems_app.report.colours import INK
 from gems_app.report.style import as_typed, class_colour, class_legend, new_figure, shortened
@@ -12,10 +14,15 @@ PICTURED_GENES = 30
 REACH = 2.5  # standard deviations
 
 
+def pictured_genes(record: GeneRecord) -> Ints:
+    """From the top row down: by the class in which each is highest."""
+    return np.argsort(record.highest_in[: min(PICTURED_GENES, record.pictured.shape[1])], kind="stable")
+
+
 def heat_map_figure(study: Study) -> Figure:
     record, labels = study.genes, study.roster.labels
-    n_genes, samples = min(PICTURED_GENES, record.pictured.shape[1]), np.argsort(labels, kind="stable")
-    genes = np.argsort(record.highest_in[:n_genes], kind="stable")
+    genes, samples = pictured_genes(record), np.argsort(labels, kind="stable")
+    n_genes = len(genes)
     figure = new_figure(9, 1.6 + 0.15 * max(n_genes, len(study.classes), 10))
     strip, axes = figure.subplots(2, sharex=True, height_ratios=[1, 24], gridspec_kw={"hspace": 0})
     strip.imshow([[to_rgb(class_colour(label)) for label in labels[samples]]], aspect="auto", interpolation="nearest")

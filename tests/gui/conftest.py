@@ -98,9 +98,9 @@ def themed(qapp):
 
 
 @pytest.fixture
-def user(qtbot, themed):
+def user(qtbot, themed, tmp_path_factory):
     threads_before = set(threading.enumerate())
-    window = Window()
+    window = Window(home_folder=tmp_path_factory.mktemp("home"))
     window.show()
     user = User(qtbot, window)
     user.wait_until(lambda: window.wizard)

@@ -10,8 +10,8 @@ from PySide6.QtCore import Slot
 from gems_app.data.dataset import Dataset
 from gems_app.data.profile import Profile
 from gems_app.data.roles import class_candidates
-from gems_app.gui.canvas import Canvas
 from gems_app.gui.data_tabs.tab import DataTab
+from gems_app.gui.figure_view import FigureView
 from gems_app.gui.option_box import OptionBox
 from gems_app.gui.widgets import column, form, label, row
 from gems_app.gui.worker import Worker
@@ -28,9 +28,10 @@ def _profile(data: Dataset, monitor: Monitor) -> tuple[Dataset, Profile]:
 class PlotTab(DataTab):
     def __init__(self, name: str, draw: Draw, caption: str, worker: Worker) -> None:
         super().__init__()
-        self._name, self._draw, self._worker = name, draw, worker
+        self._draw, self._worker = draw, worker
         self._profile: Profile | None = None
-        self.canvas: Canvas | None = None
+        self.figure = FigureView(name)
+        self.figure.setMinimumSize(480, 220)
         worker.succeeded.connect(self._take_profile)
         worker.failed.connect(self._show_failure)
         self.colour = OptionBox("colour", "class")
@@ -39,9 +40,9 @@ class PlotTab(DataTab):
         self._waiting = label(role="hint")
         foot = row(label(caption, "hint"), form({"Colour by": self.colour}))
         foot.setStretch(0, 1)
-        self._layout = column(self._waiting, foot, spacing=6)
-        self._layout.setStretch(0, 1)
-        self.set_body(self._layout)
+        layout = column(self._waiting, self.figure, foot, spacing=6)
+        layout.setStretch(1, 1)
+        self.set_body(layout)
 
     def fill(self, data: Dataset) -> None:
         roles = filter(None, (data.batch_column, data.split_column))
@@ -64,17 +65,11 @@ class PlotTab(DataTab):
 
     @Slot()
     def _redraw(self) -> None:
-        if self.canvas:
-            self.canvas.hide()
-            self.canvas.deleteLater()
-            self.canvas = None
         self._waiting.setVisible(self._profile is None)
         if not (self.data and self._profile):
+            self.figure.show_figure(None)
             return
         groups = self.data.annotations[name] if (name := self.colour.currentData()) else self.data.labels
         if groups is None:
             groups = pd.Series(index=self.data.expression.index, dtype=str)
-        self.canvas = Canvas(self._draw(self._profile, groups))  # type: ignore[no-untyped-call]
-        self.canvas.setAccessibleName(self._name)
-        self.canvas.setMinimumSize(480, 220)
-        self._layout.insertWidget(0, self.canvas, stretch=1)
+        self.figure.show_figure(partial(self._draw, self._profile, groups))

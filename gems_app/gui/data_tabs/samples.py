@@ -14,7 +14,7 @@ MOST_COLUMNS = 40
 class SamplesTab(DataTab):
     def __init__(self) -> None:
         super().__init__()
-        self.view = TableView("Samples", "{:.0%}".format)
+        self.view = TableView("Samples")
         self.view.setSelectionBehavior(TableView.SelectionBehavior.SelectRows)
         self.leave_out = button("Leave out", lambda: self._change(leave_out=True))
         self.put_back = button("Put back", lambda: self._change(leave_out=False))
@@ -58,4 +58,4 @@ def _sample_table(data: Dataset) -> pd.DataFrame:
     )
     if data.unmatched_labels:
         table = pd.concat([table, pd.DataFrame({0: data.unmatched_labels, 1: "not in the matrix"})], ignore_index=True)
-    return table.set_axis(["sample", "used", "missing", *about.columns], axis=1)
+    return table.set_axis(["sample", "used", "share missing", *about.columns], axis=1)

@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
 from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QLayout, QWidget
 
 from gems_app.data import example
 from gems_app.data.dataset import Dataset
@@ -12,93 +12,108 @@ from gems_app.data.load import Reader
 from gems_app.data.options import ReadOptions
 from gems_app.gui import dialogs
 from gems_app.gui.file_field import FileField
+from gems_app.gui.home import Home
+from gems_app.gui.option_box import OptionBox
 from gems_app.gui.pages.page import Page
+from gems_app.gui.panels.application import ApplicationTabs
 from gems_app.gui.problem_list import ProblemList
-from gems_app.gui.reading_panel import ReadingPanel
-from gems_app.gui.table_view import TableView
-from gems_app.gui.widgets import Facts, Fold, button, column, form, frame, label, row
+from gems_app.gui.widgets import NumberBox, button, form, label, row
 from gems_app.gui.workspace import Workspace
 from gems_app.model.application import Application
 from gems_app.model.model import Model, load_model
 from gems_app.problems import Answer, Problem
 from gems_app.progress import Monitor
-from gems_app.report.about_model import describe_calls, describe_model
 
 MODEL_PLACEHOLDER = "A .gemsmodel file"
 
 
 def _classify(
-    model: Model, reader: Reader, path: Path, options: ReadOptions, monitor: Monitor
-) -> tuple[pd.DataFrame, str, Dataset]:
+    model: Model, reader: Reader, path: Path, options: ReadOptions, min_confidence: float, monitor: Monitor
+) -> tuple[Application, Dataset]:
     data = reader.read(path, options, monitor.stop)
-    application = Application.of(model, data)
-    return application.calls_with_classes, describe_calls(application), data
+    return Application.of(model, data, min_confidence), data
 
 
 class ApplyPage(Page):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, home: Home) -> None:
         super().__init__(
             "Which samples should be classified?",
-            "They must be measured and normalised in the same way as the model's training samples. "
-            "Genes are matched by name, in any order.",
+            "They must be measured and normalised as the model's training samples were. Genes are matched by name.",
         )
-        self._workspace = workspace
+        self._workspace, self._home = workspace, home
         self._model: Model | None = None
         self._reader, self._options = Reader(), ReadOptions()
+        self._has_read_samples = False
         self._opener, self._classifier = self.new_worker(), self.new_worker()
-        self._opener.succeeded.connect(self._set_model)
+        self._opener.succeeded.connect(self._take_model)
+        self._opener.failed.connect(self._show_refusal)
         self._classifier.succeeded.connect(self._show_calls)
-        for worker in (self._opener, self._classifier):
-            worker.failed.connect(self._show_failure)
+        self._classifier.failed.connect(self._show_failure)
 
         self.model_file = FileField("Model", MODEL_PLACEHOLDER, dialogs.MODELS)
         self.samples_file = FileField("New samples", dialogs.MATRIX_FORMATS, dialogs.TABLES)
+        self.labels_file = FileField("Their classes", "If you know them: to test the model", dialogs.TABLES)
         self.model_file.chosen.connect(self._open_model)
         self.samples_file.chosen.connect(self._take_samples)
+        self.labels_file.chosen.connect(self._take_labels)
+        self.class_column = OptionBox("class_column", "work it out")
+        self.class_column.setAccessibleName("Class column")
+        self.class_column.setMinimumContentsLength(16)
+        self.class_column.chosen.connect(self._revise)
+        self.class_column.hide()
         self.example = button("Use the example's new patients", self._use_example)
         self.example.hide()
-        self._facts, self.problems = Facts(), ProblemList(offers_answers=True)
+        self.threshold = NumberBox("Least confidence", 0, 100, "always call")
+        self.threshold.setSuffix("%")
+        self.threshold.setSingleStep(5)
+        self.threshold.setKeyboardTracking(False)
+        self.threshold.valueChanged.connect(self._classify)
+        self.problems, self.tabs = ProblemList(offers_answers=True), ApplicationTabs()
         self.problems.answered.connect(self._take_answer)
-        self.summary, self.calls = label(role="heading"), TableView("Calls")
-        self.calls.setMinimumHeight(150)
-        self.save = button("Save the calls…", self._save, "primary")
-        top = row(self.summary, self.save)
-        top.setStretch(0, 1)
-        self.reading = ReadingPanel()
-        self.reading.changed.connect(self._revise)
-        self.reading_fold = Fold("How the new samples were read", column(self.reading))
-        self.reading_fold.hide()
-        self._results = frame(column(top, self.calls, spacing=6))
-        self._results.hide()
+        self.tabs.reading.changed.connect(self._revise)
+        self.tabs.saved.connect(self._show_saved)
+        self.tabs.setMinimumHeight(300)
 
-        self.body.addLayout(form({"Model": self.model_file, "New samples": row(self.samples_file, self.example)}))
-        self.body.addWidget(self._facts)
+        fields: dict[str, QWidget | QLayout] = {
+            "Model": self.model_file,
+            "New samples": row(self.samples_file, self.example),
+            "Their classes": row(self.labels_file, self.class_column),
+            "Least confidence": row(self.threshold, label('Where no class is this probable: "no call".', "hint")),
+        }
+        self.body.setSpacing(10)
+        self.body.addLayout(form(fields))
         self.body.addWidget(self.problems)
-        self.body.addWidget(self._results, stretch=100)
-        self.body.addWidget(self.reading_fold)
+        self.body.addWidget(self.tabs, stretch=100)
         self.body.addStretch(1)
 
     def blocker(self) -> str:
         if self._opener.is_busy or self._classifier.is_busy:
             return "Working…"
-        return "" if self._model and self.samples_file.path else "Choose a model and a file of new samples."
-
-    @Slot()
-    def offer_example(self) -> None:
-        self.example.show()
+        if not self._model:
+            return "Choose a model."
+        return "" if self.samples_file.path else "Choose a file of new samples."
 
     def refresh(self) -> None:
         """With no file chosen, the model is that of the current results."""
         study = self._workspace.study
-        self.model_file.edit.setPlaceholderText("The model that you have just built" if study else MODEL_PLACEHOLDER)
+        self.model_file.edit.setPlaceholderText("The model of the current results" if study else MODEL_PLACEHOLDER)
         built = study.model if study else None
         if not self.model_file.path and built is not self._model:
             self._set_model(built)
 
     @Slot()
+    def offer_example(self) -> None:
+        self.example.show()
+
+    @Slot()
     def forget_model_file(self) -> None:
         self._opener.cancel()
         self.model_file.set_path(None)
+
+    @Slot(object)
+    def open_model(self, path: Path) -> None:
+        self.model_file.set_path(path)
+        self._open_model()
 
     @Slot()
     def _open_model(self) -> None:
@@ -109,9 +124,14 @@ class ApplyPage(Page):
         self.refresh()
 
     @Slot(object)
+    def _take_model(self, model: Model) -> None:
+        assert self.model_file.path
+        self._home.remember(self.model_file.path)
+        self._set_model(model)
+
     def _set_model(self, model: Model | None) -> None:
         self._model = model
-        self._facts.show_facts(describe_model(model) if model else {})
+        self.tabs.show_model(model)
         self._classify()
 
     def _use_example(self) -> None:
@@ -120,13 +140,23 @@ class ApplyPage(Page):
 
     @Slot()
     def _take_samples(self, labels: Path | None = None) -> None:
-        self._options = ReadOptions(labels=labels)
+        """Classes that were chosen first belong to these samples. Those of earlier samples don't."""
+        if labels or self._has_read_samples:
+            self.labels_file.set_path(labels)
+        self._options = ReadOptions(labels=self.labels_file.path)
+        self._has_read_samples = self.samples_file.path is not None
+        self.tabs.show_application(None)
         if self._model:
             self._classify()
+
+    @Slot()
+    def _take_labels(self) -> None:
+        self._revise({"labels": self.labels_file.path})
 
     @Slot(object)
     def _take_answer(self, answer: Answer) -> None:
         self._options = self._options.answered(answer)
+        self.labels_file.set_path(self._options.labels)
         self._classify()
 
     @Slot(object)
@@ -134,28 +164,38 @@ class ApplyPage(Page):
         self._options = self._options.revised(**changes)
         self._classify()
 
+    @Slot()
     def _classify(self) -> None:
         self._classifier.cancel()
-        self._results.hide()
         self.problems.show_problems([])
-        self.reading_fold.setVisible(bool(self._model and self.samples_file.path))
-        if self._model and self.samples_file.path:
-            self._classifier.start(partial(_classify, self._model, self._reader, self.samples_file.path, self._options))
+        if self._model and (path := self.samples_file.path):
+            self.tabs.save.setEnabled(False)  # the calls on show are about to be replaced
+            least = self.threshold.value() / 100
+            self._classifier.start(partial(_classify, self._model, self._reader, path, self._options, least))
+        else:
+            self.tabs.show_application(None, has_file=False)
         self.changed.emit()
 
     @Slot(object)
-    def _show_failure(self, problem: Problem) -> None:
+    def _show_refusal(self, problem: Problem) -> None:
         self.problems.show_problems([problem])
-        self.reading.show_reading(None, self._options)
 
     @Slot(object)
-    def _show_calls(self, outcome: tuple[pd.DataFrame, str, Dataset]) -> None:
-        predictions, summary, data = outcome
-        self.reading.show_reading(data, self._options)
-        self.calls.show_table(predictions)
-        self.summary.setText(summary)
-        self._results.show()
+    def _show_failure(self, problem: Problem) -> None:
+        self._show_refusal(problem)
+        self.tabs.reading.show_reading(None, self._options)
+        self.tabs.show_application(None)
 
-    def _save(self) -> None:
-        if path := self.calls.save_as("calls"):
-            self.problems.show_problems([Problem("saved", "info", f"Saved: {path}")])
+    @Slot(object)
+    def _show_calls(self, outcome: tuple[Application, Dataset]) -> None:
+        application, data = outcome
+        self.problems.show_problems(application.problems)
+        self.class_column.offer(list(data.annotations.columns), data.class_column)
+        self.class_column.setVisible(len(data.annotations.columns) > (data.class_column is not None))
+        self.tabs.reading.show_reading(data, self._options)
+        self.tabs.show_application(application)
+        self.tabs.save.setEnabled(True)
+
+    @Slot(object)
+    def _show_saved(self, path: Path) -> None:
+        self.problems.show_problems([Problem("saved", "info", f"Saved: {path}")])

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from PySide6.QtWidgets import QCheckBox
+
 from gems_app.engine.plan import Plan
 from gems_app.gui.method_list import MethodList
 from gems_app.gui.pages.plan_page import PlanPage
-from gems_app.gui.widgets import Fold
+from gems_app.gui.widgets import Fold, explained
 from gems_app.gui.workspace import Workspace
 from gems_app.methods.registry import FAMILIES
 
@@ -23,6 +25,10 @@ class ClassifiersPage(PlanPage):
         self.families = {title: Fold(title, self.methods.add(methods)) for title, methods in FAMILIES.items()}
         for family in self.families.values():
             self.body.addWidget(family)
+        self.class_weights = QCheckBox("Give every class the same weight")
+        self.class_weights.clicked.connect(self.commit)
+        why = "A rare class is then found more often, at some cost in overall accuracy."
+        self.body.addLayout(explained(self.class_weights, why))
         self.body.addStretch()
 
     def refresh(self) -> None:
@@ -34,6 +40,12 @@ class ClassifiersPage(PlanPage):
         self.methods.show_choice(plan.classifiers, plan.grids)
         for title, methods in FAMILIES.items():
             self.families[title].toggle.setChecked(any(method.name in plan.classifiers for method in methods))
+        self.class_weights.setChecked(plan.class_weights)
+        self.refresh()
 
     def fields(self) -> dict[str, Any]:
-        return {"classifiers": self.methods.ticked(), "grids": self.workspace.plan.grids | self.methods.grids()}
+        return {
+            "classifiers": self.methods.ticked(),
+            "grids": self.workspace.plan.grids | self.methods.grids(),
+            "class_weights": self.class_weights.isChecked(),
+        }

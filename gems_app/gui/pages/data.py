@@ -14,6 +14,7 @@ from gems_app.data.load import Reader
 from gems_app.data.options import ReadOptions
 from gems_app.data.overview import Overview
 from gems_app.data.roles import class_candidates
+from gems_app.engine.study import Origin
 from gems_app.gui import dialogs
 from gems_app.gui.data_tabs.classes import ClassesTab
 from gems_app.gui.data_tabs.plots import PlotTab
@@ -97,7 +98,15 @@ class DataPage(Page):
             part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
             part.setMinimumHeight(300)
 
+        self._origin: Origin | None = None
+        self._about_origin, self.reload = label(), button("Load its data again", self._load_origin)
+        offer = row(self._about_origin, self.reload)
+        offer.setStretch(0, 1)
+        self._origin_offer = frame(offer, "info", margin=10)
+        self._origin_offer.hide()
+
         self.body.setSpacing(8)
+        self.body.addWidget(self._origin_offer)
         self.body.addLayout(form({"Expression matrix": self.matrix, "Labels": self.labels}))
         self.body.addWidget(self._status)
         self.body.addWidget(self._roles)
@@ -135,6 +144,27 @@ class DataPage(Page):
         if not self.matrix.path:
             return "Choose an expression matrix to go on."
         return "" if overview and not overview.errors else "The data can't be used yet: see the problem above."
+
+    def needs_attention(self) -> bool:
+        return bool(self.matrix.path and not self._worker.is_busy and self.blocker())
+
+    @Slot(object)
+    def offer_origin(self, origin: Origin) -> None:
+        """Put the present data away for that of a reopened study, which is read only on request."""
+        for field in (self.matrix, self.labels, self.descriptions):
+            field.set_path(None)
+        self._start_afresh()
+        self._origin = origin
+        self._about_origin.setText(f"The open study was made from {origin.path}. To change it, GEMS needs that data.")
+        self._origin_offer.setVisible(origin.path is not None)
+
+    def _load_origin(self) -> None:
+        assert self._origin
+        options = self._origin.options
+        self.matrix.set_path(self._origin.path)
+        self.labels.set_path(options.labels)
+        self.descriptions.set_path(options.descriptions)
+        self._read(options)
 
     @Slot()
     def load_example(self) -> None:
@@ -201,6 +231,7 @@ class DataPage(Page):
 
     def _read(self, options: ReadOptions) -> None:
         self._options = options
+        self._origin_offer.hide()
         self._workspace.set_data(None, None)
         self._checks.setEnabled(False)  # their answers were for the last reading
         if self.matrix.path:

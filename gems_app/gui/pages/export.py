@@ -1,50 +1,72 @@
-"""Export: save the final model, or everything."""
+"""Export: the report, the final model, the study, or everything."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal, Slot
+from PySide6.QtCore import QUrl, Signal, Slot
+from PySide6.QtGui import QDesktopServices
 
 from gems_app.engine.study import Study
+from gems_app.engine.study_file import save_study
 from gems_app.gui import dialogs
+from gems_app.gui.home import Home
 from gems_app.gui.pages.page import Page
+from gems_app.gui.plan_export import PlanExport
 from gems_app.gui.problem_list import ProblemList
 from gems_app.gui.rail import Step
-from gems_app.gui.widgets import Facts, button, label, row
+from gems_app.gui.widgets import Facts, Fold, button, column, label, row, with_action
 from gems_app.gui.workspace import Workspace
 from gems_app.problems import Problem, quoted
 from gems_app.progress import Monitor
-from gems_app.report.about_model import describe_model, privacy
+from gems_app.report.about_model import describe_model, describe_provenance, privacy
 from gems_app.report.folder import in_the_way, write_results
+from gems_app.report.html import write_report
+
+UNSAVED = Problem("unsaved", "warning", "This study could not be saved automatically.", "Save it before you close.")
 
 
 class ExportPage(Page):
     apply_wanted = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, home: Home) -> None:
         super().__init__(
             "What would you like to keep?",
             "The final model was fitted on all your samples, by the procedure that has just been tested.",
         )
-        self._workspace = workspace
+        self._workspace, self._home = workspace, home
         self._shown: Study | None = None
+        self._written = Path()
         self._worker = self.new_worker()
-        self._worker.succeeded.connect(self._show_saved)
+        self._worker.succeeded.connect(self._show_written)
         self._worker.failed.connect(self._show_failure)
 
-        self._model, self._privacy, self.outcome = Facts(), label(), ProblemList()
-        self.save_model = button("Save the model…", self._save_model, "primary")
+        self._model, self._privacy, self.outcome = Facts(), label(role="hint"), ProblemList()
+        self.plan_export = PlanExport()
+        self.open = button("Open it", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self._written)))
+        self.save_report = button("Save the report…", self._save_report, "primary")
+        self.save_model = button("Save the model…", self._save_model)
+        self.save_study = button("Save the study…", self.save_study_as)
+        self.save_plan = button("Save the plan…", self._save_plan)
         self.save_all = button("Save everything…", self._save_all)
         self.apply = button("Apply it now", self._apply)
-        self.body.addWidget(self._model)
-        self.body.addWidget(self._privacy)
+        actions = column(spacing=8)
         for action, explanation in {
-            self.save_model: "One .gemsmodel file, to apply later or to send to a colleague.",
-            self.save_all: "A folder with the model, the figures, each sample's call, the summary and the plan.",
-            self.apply: "Classify new patients with this model.",
+            self.save_report: label("One page to read, print or send: all results, and a methods paragraph.", "hint"),
+            self.save_model: self._privacy,
+            self.save_study: label("All results and the model, to reopen in GEMS without the data.", "hint"),
+            self.save_plan: label("The settings, with the command that repeats this run.", "hint"),
+            self.save_all: label("A folder with all of these, and every figure and table.", "hint"),
+            self.apply: label("Classify new patients with this model.", "hint"),
         }.items():
             action.setFixedWidth(self.fontMetrics().horizontalAdvance("m") * 14)
-            self.body.addLayout(row(action, label(explanation, "hint"), spacing=16))
-        self.body.addWidget(self.outcome)
+            actions.addLayout(row(action, explanation, spacing=16))
+        self.body.addLayout(actions)
+        self.body.addLayout(with_action(self.outcome, self.open))
+        self.body.addWidget(self.plan_export)
+        about = Fold("About the model", column(self._model), is_card=False)
+        about.toggle.setChecked(True)
+        self.body.addWidget(about)
         self.body.addStretch()
 
     @property
@@ -56,43 +78,69 @@ class ExportPage(Page):
         return self._worker.is_busy
 
     def loss_on_closing(self) -> str:
-        return "Neither the model nor the results have been saved." if self._workspace.has_unsaved_study else ""
+        return "The results have not been saved." if self._workspace.has_unsaved_study else ""
 
     def refresh(self) -> None:
-        if self._shown is not self._study:
-            self._shown = self._study
-            self._model.show_facts(describe_model(self._study.model))
-            self._privacy.setText(privacy(self._study.model))
-            self.outcome.show_problems([])
+        if (study := self._workspace.study) and study is not self._shown:
+            self._shown = study
+            self._model.show_facts(describe_model(study.model) | describe_provenance(study.model))
+            self._privacy.setText(f"To apply later, or to send to a colleague. {privacy(study.model)}")
+            self._show_outcome(*[UNSAVED] * self._workspace.has_unsaved_study)
+            self.plan_export.hide()
+
+    @Slot()
+    def save_study_as(self) -> None:
+        if path := dialogs.save_as(self, "study", {"gemsstudy": "GEMS study"}, partial(save_study, self._study)):
+            self._workspace.has_unsaved_study = False
+            self._home.remember(path)
+            self._show_saved(path)
 
     def _save_model(self) -> None:
         if path := dialogs.save_as(self, "model", {"gemsmodel": "GEMS model"}, self._study.model.save):
+            self._home.remember(path)
             self._show_saved(path)
 
+    def _save_plan(self) -> None:
+        self.plan_export.save(self._study.plan, self._study.origin.path, self._study.origin.options)
+
+    def _save_report(self) -> None:
+        if path := dialogs.name_to_save(self, "report", {"html": "Web page"}):
+            self._write(write_report, path)
+
     def _save_all(self) -> None:
-        study, folder = self._study, dialogs.folder_to_fill(self, "Choose a folder for the results")
-        if not folder:
-            return
-        taken = in_the_way(folder)
-        if taken and not dialogs.confirm(self, f"This folder already has {quoted(taken)}. Replace them?", "Replace"):
-            return
+        if folder := dialogs.folder_to_fill(self, "Choose a folder for the results"):
+            question = f"This folder already has {quoted(taken := in_the_way(folder))}. Replace them?"
+            if not taken or dialogs.confirm(self, question, "Replace"):
+                self._write(write_results, folder)
 
-        def write(monitor: Monitor) -> Path:
-            write_results(study, folder)
-            return folder
+    def _write(self, write: Callable[[Study, Path], None], path: Path) -> None:
+        study = self._study
 
-        self.outcome.show_problems([Problem("saving", "info", "Saving…")])
-        self._worker.start(write)
+        def work(monitor: Monitor) -> Path:
+            write(study, path)
+            return path
+
+        self._show_outcome(Problem("saving", "info", "Saving…"))
+        self._worker.start(work)
 
     def _apply(self) -> None:
         self.apply_wanted.emit()
         self.step_wanted.emit(Step.APPLY)
 
-    @Slot(object)
+    def _show_outcome(self, *problems: Problem) -> None:
+        self.outcome.show_problems(problems)
+        self.open.hide()
+
     def _show_saved(self, path: Path) -> None:
-        self._workspace.has_unsaved_study = False
-        self.outcome.show_problems([Problem("saved", "info", f"Saved: {path}")])
+        self._show_outcome(Problem("saved", "info", f"Saved: {path}"))
+
+    @Slot(object)
+    def _show_written(self, path: Path) -> None:
+        self._written = path
+        self._workspace.has_unsaved_study &= not path.is_dir()  # a folder holds the study
+        self._show_saved(path)
+        self.open.show()
 
     @Slot(object)
     def _show_failure(self, problem: Problem) -> None:
-        self.outcome.show_problems([problem])
+        self._show_outcome(problem)

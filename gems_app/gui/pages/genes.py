@@ -1,68 +1,92 @@
-"""Gene selection: all genes, the top few by a ranking, or both."""
+"""Gene selection: all genes, the top few by a ranking, or a small panel."""
 
 from typing import Any
 
+from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
 
 from gems_app.engine.gene_lists import names_in
-from gems_app.engine.plan import Plan
+from gems_app.engine.plan import PANEL_SIZES, Plan
+from gems_app.gui.choices import Choices
 from gems_app.gui.method_list import MethodList
 from gems_app.gui.pages.plan_page import PlanPage
-from gems_app.gui.widgets import Fold, column, explained, form, frame, indented, label, row
+from gems_app.gui.widgets import STRETCH, Fold, NumberBox, column, frame, label, row
 from gems_app.gui.workspace import Workspace
 from gems_app.methods.registry import RANKERS
 from gems_app.values import words
 
+AIMS = {
+    "accurate": ("The most accurate model", "However many genes that takes."),
+    "at-most": ("A panel of limited size", "For an assay that can measure only so many genes."),
+    "fewest": ("The fewest genes that do about as well", "Within one standard error of the best number of genes."),
+}
 LISTS = {"keep_genes": "Use only these genes", "exclude_genes": "Never use these genes"}
+USUAL_PANEL = 20
 
 
 class GenesPage(PlanPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
             workspace,
-            "Should the model use all genes, or the best few?",
-            "Genes are ranked afresh in every training set, so selecting them can't inflate the estimate. "
-            "With several options ticked, GEMS chooses the one that works best.",
+            "How many genes may the model use?",
+            "Genes are ranked afresh in every training set, so selecting them can't inflate the estimate.",
         )
-        self.all_genes, self.top_genes = QCheckBox("Try all genes"), QCheckBox("Try the top-ranked genes")
-        self.counts, self.rankers = QLineEdit(), MethodList(self)
+        self.aims, self.rankers = Choices(AIMS), MethodList(self)
+        self.all_genes, self.top_genes = QCheckBox("Try all genes"), QCheckBox("Try the top-ranked:")
+        self.counts = QLineEdit(placeholderText="10, 50, 200")
+        self.counts.setAccessibleName("Numbers of genes")
+        self.most = NumberBox("Most genes", 1, max(PANEL_SIZES) * 100)
         self.lists = {name: QPlainTextEdit(placeholderText="Paste gene ids, one to a line") for name in LISTS}
-        for edited in (self.all_genes.clicked, self.top_genes.clicked, self.counts.textEdited, self.rankers.edited):
-            edited.connect(self.commit)
         for name, edit in self.lists.items():
             edit.setAccessibleName(LISTS[name])
             edit.setTabChangesFocus(True)
             edit.setFixedHeight(6 * self.fontMetrics().height())
             edit.textChanged.connect(self.commit)
+        clicks = (self.aims.edited, self.all_genes.clicked, self.top_genes.clicked, self.rankers.edited)
+        for edited in (*clicks, self.counts.textEdited, self.most.valueChanged):
+            edited.connect(self.commit)
+        self.changed.connect(self._show_what_applies)
 
-        ranking = column(
-            form({"Numbers of genes": self.counts}), label("Ranked by"), self.rankers.add(RANKERS.values())
-        )
-        details = frame(ranking, "card", margin=12)
-        details.setEnabled(False)
-        self.top_genes.toggled.connect(details.setEnabled)
+        self._sizes = frame(row(self.all_genes, self.top_genes, self.counts, spacing=16), "card", margin=12)
+        self._limit = frame(row(label("At most", wrap=False), self.most, label("genes"), STRETCH), "card", margin=12)
+        self.ranking = Fold("How genes are ranked", self.rankers.add(RANKERS.values()))
         lists = row(*(column(label(LISTS[name]), edit, spacing=2) for name, edit in self.lists.items()))
         caution = label("A list that was itself picked on these samples makes the estimate too high.", "hint")
-
-        self.body.addLayout(explained(self.all_genes, "Often the most accurate, when many genes each say a little."))
-        self.body.addLayout(explained(self.top_genes, "Better when a few genes carry the signal, and easier to assay."))
-        self.body.addLayout(indented(details))
-        self.body.addWidget(Fold("Your own lists of genes", column(lists, caution)))
+        self.body.addLayout(column(self.aims, self._sizes, self._limit))
+        self.body.addLayout(column(self.ranking, Fold("Your own lists of genes", column(lists, caution)), spacing=6))
         self.body.addStretch()
+
+    @property
+    def _aim(self) -> str:
+        return self.aims.chosen()[0]
+
+    @property
+    def _ranks(self) -> bool:
+        return self._aim != "accurate" or self.top_genes.isChecked()
+
+    @Slot()
+    def _show_what_applies(self) -> None:
+        self._sizes.setVisible(self._aim == "accurate")
+        self._limit.setVisible(self._aim == "at-most")
+        self.counts.setEnabled(self.top_genes.isChecked())
+        self.ranking.setVisible(self._ranks)
 
     def show_plan(self, plan: Plan) -> None:
         counts = [str(count) for count in plan.genes if count != "all"]
+        self.aims.show_chosen(["at-most" if isinstance(plan.panel, int) else plan.panel or "accurate"])
+        self.most.setValue(plan.panel if isinstance(plan.panel, int) else USUAL_PANEL)
         self.all_genes.setChecked("all" in plan.genes)
         self.top_genes.setChecked(bool(counts))
-        self.counts.setText(", ".join(counts))
+        self.counts.setText(", ".join(counts) or self.counts.placeholderText())
         self.rankers.show_choice(plan.rankers, plan.grids)
         for name, edit in self.lists.items():
             edit.setPlainText("\n".join(getattr(plan, name)))
 
     def fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {name: names_in(edit.toPlainText()) for name, edit in self.lists.items()}
-        fields["genes"] = ["all"] if self.all_genes.isChecked() else []
-        if self.top_genes.isChecked():
-            fields["genes"] = words(self.counts.text()) + fields["genes"]
+        fields["panel"] = {"accurate": None, "at-most": self.most.value(), "fewest": "fewest"}[self._aim]
+        if self._aim == "accurate":
+            fields["genes"] = words(self.counts.text()) * self._ranks + ["all"] * self.all_genes.isChecked()
+        if self._ranks:
             fields |= {"rankers": self.rankers.ticked(), "grids": self.workspace.plan.grids | self.rankers.grids()}
         return fields

@@ -32,6 +32,10 @@ class Page(QScrollArea):
         """Why the user can't go past this page, if they can't."""
         return ""
 
+    def needs_attention(self) -> bool:
+        """Whether something here is wrong, and not merely missing."""
+        return False
+
     def holds_attention(self) -> bool:
         """Whether the user must stay here for now."""
         return False

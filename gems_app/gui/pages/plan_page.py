@@ -27,6 +27,9 @@ class PlanPage(Page):
     def blocker(self) -> str:
         return self._objection
 
+    def needs_attention(self) -> bool:
+        return bool(self._objection)
+
     @Slot()
     def reset(self) -> None:
         self._is_resetting = True

@@ -8,17 +8,26 @@ from gems_app.engine.plan import Plan
 from gems_app.engine.suggestion import suggested_steps
 from gems_app.gui.choices import Choices
 from gems_app.gui.pages.plan_page import PlanPage
-from gems_app.gui.widgets import Fold, button, column, form, frame, label, row
+from gems_app.gui.widgets import Fold, button, column, form, frame, label, row, with_action
 from gems_app.gui.workspace import Workspace
+from gems_app.methods.preprocessing.steps import BY_SCALE
 from gems_app.report.about_data import describe_values
+from gems_app.report.about_plan import describe_preprocessing
 
 # For each step: its heading, then each option's title and explanation.
 STEPS = {
     "transform": (
-        "Logarithm",
+        "Roots and logarithms",
         {
+            "auto-root": (
+                "Square root, where it is needed",
+                "Of intensities, or of counts per million. Values that are logarithms already are left alone.",
+            ),
+            "auto-log": ("Logarithm, where it is needed", "Likewise, and it shrinks high values more."),
             "none": ("Use the values as they are", "Right for logarithms. Statnikov et al. did so with intensities."),
             "log2": ("log2(1 + value)", "Keeps a few very high values from dominating. Negative values become zero."),
+            "root": ("Square root", "Milder than a logarithm, and doesn't magnify the background noise."),
+            "root-cpm": ("Square root of CPM", "For sequencing counts: evens out the samples' depths first."),
             "log-cpm": ("Log-CPM", "For sequencing counts: evens out the samples' depths, then takes the logarithm."),
             "log": (
                 "Natural logarithm",
@@ -53,6 +62,10 @@ STEPS = {
     "scaling": (
         "How each gene is scaled",
         {
+            "relevance": (
+                "Standardised, and weighted by relevance",
+                "Genes that differ between the classes of the training samples count for more.",
+            ),
             "min-max": ("From 0 to 1", "By each gene's lowest and highest training value, as in Statnikov et al."),
             "standard": ("Standardised", "To mean 0 and standard deviation 1, as in Pochet et al."),
             "none": ("Not at all", "The most variable genes then count for most."),
@@ -74,12 +87,11 @@ class PreprocessingPage(PlanPage):
             "How should the values be prepared?",
             "Whatever a step learns, it learns from training samples only. Tick several options, and GEMS tries each.",
         )
-        self._values = label()
+        self._values, self.summary = label(), label()
         self.suggest = button("Use the suggested steps", self._use_suggestion)
         self.steps = {name: Choices(options, several=True) for name, (_, options) in STEPS.items()}
         self.numbers = {name: QLineEdit(placeholderText="none") for name in NUMBERS}
         self.folds = {name: Fold(STEPS[name][0], column(choices)) for name, choices in self.steps.items()}
-        self.folds["transform"].toggle.setChecked(True)
         for choices in self.steps.values():
             choices.edited.connect(self.commit)
         rows = {}
@@ -89,16 +101,18 @@ class PreprocessingPage(PlanPage):
             self.numbers[name].textEdited.connect(self.commit)
             rows[title] = row(self.numbers[name], label(explanation, "hint"))
 
-        advice = row(self._values, self.suggest)
-        advice.setStretch(0, 1)
-        self.body.addWidget(frame(advice, "info", margin=10))
+        self.body.addWidget(frame(with_action(self._values, self.suggest), "info", margin=10))
+        self.body.addWidget(self.summary)
         self.body.addLayout(column(*self.folds.values(), Fold("Limits and filters", form(rows)), spacing=6))
         self.body.addStretch()
 
     def refresh(self) -> None:
+        plan = self.workspace.plan
+        follows_scale = all(steps.transform in BY_SCALE for steps in plan.preprocessing)
         if data := self.workspace.data:
-            self._values.setText(describe_values(data))
-            self.suggest.setVisible(self._suggested_plan() != self.workspace.plan)
+            self._values.setText(describe_values(data, advises=not follows_scale))
+            self.suggest.setVisible(not follows_scale and self._suggested_plan() != plan)
+        self.summary.setText(describe_preprocessing(plan))
 
     def show_plan(self, plan: Plan) -> None:
         for name, choices in self.steps.items():
@@ -118,5 +132,4 @@ class PreprocessingPage(PlanPage):
         return self.workspace.plan.with_steps(**suggested_steps(self.workspace.data))
 
     def _use_suggestion(self) -> None:
-        self.workspace.set_plan(self._suggested_plan())
-        self.reset()
+        self.workspace.replace_plan(self._suggested_plan())

@@ -1,24 +1,20 @@
-"""Results: the estimate in words and figures, then the detail."""
+"""Results: the estimate in words, then every figure and table."""
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QStackedWidget, QWidget
 
 from gems_app.engine.study import Study
 from gems_app.gui.pages.page import Page
+from gems_app.gui.panels.linked import panel_for
+from gems_app.gui.panels.metric_tiles import MetricTiles
 from gems_app.gui.problem_list import ProblemList
-from gems_app.gui.result_panels import ResultPanel, panel_for
-from gems_app.gui.widgets import STRETCH, column, frame, label, row
+from gems_app.gui.widgets import STRETCH, Facts, column, label, row, scrolling
 from gems_app.gui.workspace import Workspace
-from gems_app.report.about_results import headline
+from gems_app.report import about_results
+from gems_app.report.about_data import describe_data
 from gems_app.report.exhibits import SECTIONS
 
-# For each field of Metrics: its title, its format, and what it means.
-METRICS = {
-    "accuracy": ("Accuracy", ".1%", "Samples called correctly."),
-    "balanced_accuracy": ("Balanced accuracy", ".1%", "With every class weighing the same."),
-    "rci": ("RCI", ".1%", "Uncertainty that the calls remove."),
-    "auc": ("AUC", ".3f", "0.5 is chance, and 1 is perfect."),
-}
+INTERNAL = "The ranges are 95% intervals. This is internal validation: patients from elsewhere often score lower."
 
 
 class ResultsPage(Page):
@@ -26,25 +22,26 @@ class ResultsPage(Page):
         super().__init__("How well does it work?", "")
         self._workspace = workspace
         self._shown: Study | None = None
-        self.figures = {name: label(role="figure", wrap=False) for name in METRICS}
-        tiles = row()
-        for name, (title, _, meaning) in METRICS.items():
-            top = row(self.figures[name], label(title, "heading", wrap=False), STRETCH)
-            tiles.addWidget(frame(column(top, label(meaning, "hint"), STRETCH, spacing=0), "card", margin=8), stretch=1)
-
         self.contents, self._stack = QListWidget(), QStackedWidget()
         self.contents.setAccessibleName("Results")
         self.contents.setFixedWidth(self.fontMetrics().horizontalAdvance("n") * 22)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.currentRowChanged.connect(self._show_entry)
-        self._panels = {exhibit: panel_for(exhibit) for section in SECTIONS.values() for exhibit in section}
-        self._problems = ProblemList()
-        self._notes = frame(column(self._problems, STRETCH), margin=4)
         self._entries: dict[int, QWidget] = {}  # by row of the contents
-        for widget in (*self._panels.values(), self._notes):
+
+        self.headline, self.tiles, self._findings = label(role="verdict"), MetricTiles(), Facts()
+        self._warnings, self._problems = ProblemList(), ProblemList()
+        parts = (self.headline, self._warnings, self.tiles, label(INTERNAL, "hint"), self._findings)
+        self._overview, self._audit = scrolling(column(*parts, STRETCH)), scrolling(column(self._problems, STRETCH))
+        self._panels = {exhibit: panel_for(exhibit) for section in SECTIONS.values() for exhibit in section}
+        for panel in self._panels.values():
+            panel.linked.connect(self._follow_link)
+        for widget in (self._overview, self._audit, *self._panels.values()):
             self._stack.addWidget(widget)
-        self.body.addLayout(tiles)
-        self.body.addLayout(row(self.contents, self._stack), stretch=1)
+        self._stack.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.body.setSpacing(10)
+        self.body.addLayout(row(self.contents, self._stack, spacing=14), stretch=1)
+        self.setFocusProxy(self.contents)
 
     @property
     def panel(self) -> QWidget | None:
@@ -52,23 +49,25 @@ class ResultsPage(Page):
 
     def refresh(self) -> None:
         study = self._workspace.study
-        assert study
-        if study is self._shown:
+        if not study or study is self._shown:
             return
         self._shown = study
-        self.explanation.setText(headline(study))
-        for name, value in study.overall.metrics:
-            self.figures[name].setText(format(value, METRICS[name][1]))
-        self._list_contents(study)
+        name = f"{study.origin.path.name}: " if study.origin.path else ""
+        self.explanation.setText(name + describe_data(study.overview))
+        self.headline.setText(about_results.headline(study))
+        self.tiles.show_result(study.overall)
+        self._findings.show_facts(about_results.findings(study))
+        self._problems.show_problems(about_results.audit_results(study))
+        self._warnings.show_problems(warnings := [one for one in study.overview.problems if one.severity == "warning"])
+        self._list_contents(study, len(warnings))
+        for panel in self._panels.values():
+            panel.show_subject(study)
 
-    def _list_contents(self, study: Study) -> None:
+    def _list_contents(self, study: Study, n_warnings: int) -> None:
         self._entries.clear()
         self.contents.clear()
-        if problems := study.overview.problems:
-            self._problems.show_problems(problems)
-            title = "Warnings" if any(problem.severity == "warning" for problem in problems) else "Notes"
-            self._add_entry(f"{title} ({len(problems)})", self._notes)
-        first_exhibit = self.contents.count() + 1
+        self._add_entry("Overview", self._overview)
+        self._add_entry(f"Audit ({n_warnings})" if n_warnings else "Audit", self._audit)
         for title, section in SECTIONS.items():
             if exhibits := [exhibit for exhibit in section if exhibit.applies(study)]:
                 heading, font = QListWidgetItem(title, self.contents), self.contents.font()
@@ -77,7 +76,7 @@ class ResultsPage(Page):
                 heading.setFlags(Qt.ItemFlag.NoItemFlags)
                 for exhibit in exhibits:
                     self._add_entry(f"  {exhibit.title}", self._panels[exhibit])
-        self.contents.setCurrentRow(first_exhibit)
+        self.contents.setCurrentRow(0)
 
     def _add_entry(self, title: str, widget: QWidget) -> None:
         self._entries[self.contents.count()] = widget
@@ -87,5 +86,11 @@ class ResultsPage(Page):
     def _show_entry(self, place: int) -> None:
         if widget := self._entries.get(place):
             self._stack.setCurrentWidget(widget)
-            if self._shown and isinstance(widget, ResultPanel):
-                widget.show_study(self._shown)
+            self._stack.setMinimumHeight(widget.minimumSizeHint().height())
+
+    @Slot(str, object)
+    def _follow_link(self, stem: str, target: object) -> None:
+        panel = next(panel for exhibit, panel in self._panels.items() if exhibit.stem == stem)
+        for place in (place for place, widget in self._entries.items() if widget is panel):
+            self.contents.setCurrentRow(place)
+            panel.point_at(target)

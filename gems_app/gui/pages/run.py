@@ -1,49 +1,90 @@
-"""Run: the plan in brief, then progress."""
+"""Run: the plan in brief, what it will cost, then progress."""
 
+from functools import partial
+from pathlib import Path
 from time import monotonic
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QProgressBar
+from PySide6.QtWidgets import QLineEdit, QProgressBar
 
-from gems_app.engine.plan_checks import check_plan
-from gems_app.engine.run import run
+from gems_app.compiling import on_compiling
+from gems_app.data.dataset import Dataset
+from gems_app.data.overview import Overview
+from gems_app.engine.autosave import run_and_keep, storage_problems
+from gems_app.engine.plan import Plan
+from gems_app.engine.preflight import Preflight
+from gems_app.engine.run import COMPILING
 from gems_app.engine.study import Study
+from gems_app.gui import dialogs
+from gems_app.gui.home import Home
 from gems_app.gui.pages.page import Page
+from gems_app.gui.plan_export import PlanExport
 from gems_app.gui.problem_list import ProblemList
 from gems_app.gui.rail import Step
-from gems_app.gui.widgets import STRETCH, Facts, button, label, row
+from gems_app.gui.widgets import Facts, Fold, button, column, form, label, row
 from gems_app.gui.workspace import Workspace
 from gems_app.problems import Problem
-from gems_app.progress import Progress
-from gems_app.report.about_data import describe_data
-from gems_app.report.about_plan import describe_plan, duration
+from gems_app.progress import Monitor, Progress
+from gems_app.report.about_data import describe_data, describe_patients
+from gems_app.report.about_plan import describe_cost, describe_plan, duration, slow_choices
 
 BAR_STEPS = 1000
 WORTH_ASKING_SECONDS = 30
+CLUSTER = "The address of a Dask scheduler. Your expression values and classes are sent to that cluster."
+
+Outlook = tuple[str, list[Problem]]  # the cost in words, and all that is worth saying before the run
+
+
+def _look_ahead(data: Dataset, overview: Overview, plan: Plan, folder: Path, monitor: Monitor) -> Outlook:
+    checked = Preflight.of(data, overview, plan, None)
+    forecast, workers = checked.forecast, checked.workers
+    told = [problem for problem in checked.problems if problem.severity != "info" or problem not in overview.problems]
+    told += storage_problems(checked, folder)
+    with on_compiling(lambda: monitor.report(COMPILING)):
+        seconds = forecast.time_by_part(checked.cohort, monitor.stop)
+    return describe_cost(forecast, workers, seconds), [*told, *slow_choices(forecast, workers, seconds)]
 
 
 class RunPage(Page):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, home: Home) -> None:
         super().__init__("Ready to run?", "This is what GEMS will do. Go back to change any of it.")
-        self._workspace = workspace
-        self.worker = self.new_worker()
+        self._workspace, self._home = workspace, home
+        self.worker, self.forecaster = self.new_worker(), self.new_worker()
         self.worker.progressed.connect(self._show_progress)
         self.worker.succeeded.connect(self._finish)
         self.worker.failed.connect(self._show_failure)
         self.worker.changed.connect(self._show_activity)
+        self.forecaster.progressed.connect(self._show_delay)
+        self.forecaster.succeeded.connect(self._show_outlook)
+        self.forecaster.failed.connect(self._show_refusal)
 
         self._start_time = 0.0
+        self._foreseen: tuple[Dataset, Plan] | None = None
         self._plan, self._problems = Facts(), ProblemList()
         self.start = button("Run", self._start, "primary")
         self.cancel = button("Cancel", self._cancel)
+        for action in (self.start, self.cancel):
+            action.setFixedWidth(self.fontMetrics().horizontalAdvance("m") * 9)
         self.setFocusProxy(self.start)
-        self.bar = QProgressBar()
-        self.status = label()
+        self.bar, self.status = QProgressBar(), label()
+        self.bar.setAccessibleName("Progress")
+        self.scheduler = QLineEdit(placeholderText="Empty, for this computer; or such as tcp://host:8786")
+        self.save_plan, self.plan_export = button("Save the plan…", self._save_plan), PlanExport()
+        fields = {
+            "Cluster": column(self.scheduler, label(CLUSTER, "hint"), spacing=2),
+            "Command line": row(self.save_plan, label("For running it without the wizard.", "hint")),
+        }
+        self.scheduler.setAccessibleName("Cluster")
+        fields["Command line"].setStretch(1, 1)
+        self.elsewhere = Fold("Run it elsewhere", column(form(fields), self.plan_export))
+        controls = row(self.start, self.cancel, self.status, spacing=14)
+        controls.setStretch(2, 1)
+
+        self.body.setSpacing(10)
         self.body.addWidget(self._plan)
-        self.body.addWidget(self._problems)
-        self.body.addLayout(row(self.start, self.cancel, STRETCH))
-        self.body.addWidget(self.bar)
-        self.body.addWidget(self.status)
+        self.body.addLayout(controls)
+        for part in (self.bar, self._problems, self.elsewhere):
+            self.body.addWidget(part)
         self.body.addStretch()
         self._show_activity()
 
@@ -57,38 +98,75 @@ class RunPage(Page):
 
     def loss_on_closing(self) -> str:
         is_long = self.worker.is_busy and monotonic() - self._start_time > WORTH_ASKING_SECONDS
-        return "A run is in progress." if is_long else ""
+        return "A run is in progress. The same data and plan will later go on from where it stopped." if is_long else ""
 
     def refresh(self) -> None:
         workspace = self._workspace
-        assert workspace.data
-        assert workspace.overview
-        facts = {"Data": describe_data(workspace.overview)}
-        self._plan.show_facts(
-            facts | describe_plan(workspace.plan, workspace.data.n_patients, workspace.data.split_column)
-        )
-        problems = [problem for problem in workspace.overview.problems if problem.severity != "info"]
-        self._problems.show_problems([*problems, *check_plan(workspace.plan, workspace.data)])
+        data, overview, plan = workspace.data, workspace.overview, workspace.plan
+        if not (data and overview):
+            return
+        if self._foreseen != (data, plan) and not self.worker.is_busy:
+            self._foreseen = data, plan
+            self._show_outlook(("working it out…", [one for one in overview.problems if one.severity != "info"]))
+            self.plan_export.hide()
+            self.forecaster.start(partial(_look_ahead, data, overview, plan, self._home.checkpoints))
         if workspace.study:
             self.status.setText("This plan has been run on this data. Press Next to see the results.")
-        elif workspace.study_is_outdated:
-            self.status.setText("The data or the plan has changed. A new run replaces the earlier results.")
         else:
-            self.status.clear()
+            self.status.setText("The data or the plan has changed since the last run." * workspace.study_is_outdated)
         self._show_activity()
 
+    def _show_cost(self, cost: str) -> None:
+        data, overview, plan = self._workspace.data, self._workspace.overview, self._workspace.plan
+        if data and overview:
+            facts = {"Data": describe_data(overview), "Patients": describe_patients(data.n_patients, data.group_column)}
+            self._plan.show_facts(facts | describe_plan(plan, data.n_patients, data.split_column) | {"Cost": cost})
+
+    @Slot(object)
+    def _show_outlook(self, outlook: Outlook) -> None:
+        self._show_cost(outlook[0])
+        self._problems.show_problems(outlook[1])
+
+    @Slot(object)
+    def _show_delay(self, progress: Progress) -> None:
+        self._show_cost(f"{progress.stage}.")
+
+    @Slot(object)
+    def _show_refusal(self, problem: Problem) -> None:
+        self._foreseen = None  # memory may be freed meanwhile
+        self._show_outlook(("this plan can't be run as it is", [problem]))
+
+    def _save_plan(self) -> None:
+        if data := self._workspace.data:
+            self.plan_export.save(self._workspace.plan, data.path, data.options)
+
     def _start(self) -> None:
-        self.refresh()
-        data, plan = self._workspace.data, self._workspace.plan
+        workspace, home, scheduler = self._workspace, self._home, self.scheduler.text().strip() or None
+        question = "The earlier results have not been saved, and a new run replaces them. Run anyway?"
+        if workspace.has_unsaved_study and not dialogs.confirm(self, question, "Run"):
+            return
+        data, overview, plan = workspace.data, workspace.overview, workspace.plan
         assert data
+        assert overview
+        if self.forecaster.is_busy:
+            self.forecaster.cancel()
+            self._foreseen = None
+            self._show_cost("see below")
+
+        def work(monitor: Monitor) -> tuple[Study, Path | None]:
+            checked = Preflight.of(data, overview, plan, 1 if scheduler else None)
+            outcome = run_and_keep(checked, scheduler, home.checkpoints, home.studies, monitor)
+            _ = outcome[0].overall.intervals  # the bootstrap is done here, and not on the GUI thread
+            return outcome
+
         self._show_progress(Progress("Starting"))
         self._start_time = monotonic()
-        self.worker.start(lambda monitor: run(data, plan, monitor=monitor))
+        self.worker.start(work)
         self.cancel.setFocus()
 
     def _cancel(self) -> None:
         self.worker.cancel()
-        self.status.setText("The run was cancelled.")
+        self.status.setText("The run was cancelled. Run again to go on from where it stopped.")
 
     @Slot()
     def _show_activity(self) -> None:
@@ -96,6 +174,7 @@ class RunPage(Page):
         self.start.setVisible(not is_busy and not self._workspace.study)
         self.cancel.setVisible(is_busy)
         self.bar.setVisible(is_busy)
+        self.elsewhere.setEnabled(not is_busy)
 
     @Slot(object)
     def _show_progress(self, progress: Progress) -> None:
@@ -106,10 +185,14 @@ class RunPage(Page):
 
     @Slot(object)
     def _show_failure(self, problem: Problem) -> None:
+        self._foreseen = None
         self._problems.show_problems([problem])
         self.status.setText("The run stopped.")
 
     @Slot(object)
-    def _finish(self, study: Study) -> None:
-        self._workspace.set_study(study)
+    def _finish(self, outcome: tuple[Study, Path | None]) -> None:
+        study, path = outcome
+        if path:
+            self._home.remember(path)
+        self._workspace.set_study(study, is_saved=path is not None)
         self.step_wanted.emit(Step.RESULTS)

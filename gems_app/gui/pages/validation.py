@@ -3,16 +3,17 @@
 from typing import Any
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QSpinBox
+from PySide6.QtWidgets import QCheckBox
 
 from gems_app.engine.criteria import CRITERIA
 from gems_app.engine.designs import DESIGNS
-from gems_app.engine.plan import MAX_FOLDS, MAX_REPEATS, MAX_SEED, Plan
+from gems_app.engine.plan import MAX_FOLDS, MAX_PERMUTATIONS, MAX_REPEATS, MAX_SEED, Plan
 from gems_app.engine.plan_checks import check_design
 from gems_app.gui.choices import Choices
+from gems_app.gui.design_drawing import DesignDrawing
 from gems_app.gui.pages.plan_page import PlanPage
 from gems_app.gui.problem_list import ProblemList
-from gems_app.gui.widgets import Fold, column, form, frame, label, row
+from gems_app.gui.widgets import STRETCH, Fold, NumberBox, column, explained, form, frame, label, row
 from gems_app.gui.workspace import Workspace
 from gems_app.report.about_plan import design_steps
 
@@ -24,6 +25,8 @@ FIELDS = {
     "seed": ("Seed", 0, MAX_SEED, "The same seed gives the same folds. Don't try several and report the best."),
 }
 LEFT_TO_THE_DESIGN = ("inner_folds", "repeats")  # at their lowest values
+USUAL_PERMUTATIONS = 99
+SHUFFLING = "Runs everything again with the classes shuffled, to give a p-value. Each round takes about as long again."
 
 
 class ValidationPage(PlanPage):
@@ -37,41 +40,53 @@ class ValidationPage(PlanPage):
         self.criteria = Choices({name: (f"By {one.title}", one.summary) for name, one in CRITERIA.items()})
         self.designs.edited.connect(self.commit)
         self.criteria.edited.connect(self.commit)
-        self.spins = {name: QSpinBox(minimum=low, maximum=high) for name, (_, low, high, _) in FIELDS.items()}
-        rows = {}
-        for name, (title, _, _, explanation) in FIELDS.items():
-            self.spins[name].setAccessibleName(title)
-            self.spins[name].setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 14)
-            self.spins[name].setSpecialValueText("usual" if name in LEFT_TO_THE_DESIGN else "")
-            self.spins[name].valueChanged.connect(self.commit)
-            rows[title] = row(self.spins[name], label(explanation, "hint"))
-        self._steps, self._problems = label(), ProblemList()
-        self.numbers, self.choosing = (
-            Fold("Folds, repeats and seed", form(rows)),
-            Fold("How the best is chosen", column(self.criteria)),
-        )
-        top = row(self.designs, frame(column(self._steps), "card", margin=14), spacing=20)
+        self.spins = {
+            name: NumberBox(title, low, high, "usual" * (name in LEFT_TO_THE_DESIGN))
+            for name, (title, low, high, _) in FIELDS.items()
+        }
+        self.shuffle, self.rounds = QCheckBox("Test against chance"), NumberBox("Rounds", 1, MAX_PERMUTATIONS)
+        self.rounds.setSuffix(" rounds")
+        self.shuffle.toggled.connect(self.rounds.setEnabled)
+        self.rounds.setEnabled(False)
+        for edited in (self.shuffle.clicked, *(box.valueChanged for box in (self.rounds, *self.spins.values()))):
+            edited.connect(self.commit)
+        self._usual_repeats: str | None = None
+
+        rows = {title: row(self.spins[name], label(why, "hint")) for name, (title, _, _, why) in FIELDS.items()}
+        self.drawing, self._steps, self._problems = DesignDrawing(), label(), ProblemList()
+        self.numbers = Fold("Folds, repeats and seed", form(rows))
+        self.choosing = Fold("How the best is chosen", column(self.criteria))
+        self.chance = Fold("Permutation test", row(explained(self.shuffle, SHUFFLING), self.rounds))
+        sketch = frame(column(self.drawing, self._steps), "card", margin=14)
+        top = row(column(self.designs, STRETCH), sketch, spacing=20)
         top.setStretch(0, 1)
         top.setStretch(1, 1)
         self.body.addLayout(top)
         self.body.addWidget(self._problems)
-        self.body.addLayout(column(self.numbers, self.choosing, spacing=6))
-        self.body.addStretch()
+        self.body.addLayout(column(self.numbers, self.choosing, self.chance, spacing=6))
+        self.body.addStretch(1)
 
     @Slot()
     def refresh(self) -> None:
         plan, data = self.workspace.plan, self.workspace.data
-        self._steps.setText("\n\n".join(f"{place}. {step}" for place, step in enumerate(design_steps(plan), 1)))
+        n_batches = data.annotations[data.batch_column].nunique() if data and data.batch_column else None
+        self.drawing.show_design(plan, n_batches)
+        self._steps.setText("\n".join(f"{place}. {step}" for place, step in enumerate(design_steps(plan), 1)))
         self._problems.show_problems(list(check_design(plan, data)) if data else [])
         self.spins["outer_folds"].setEnabled(plan.design == "kfold")
 
     def show_plan(self, plan: Plan) -> None:
         self.designs.show_chosen([plan.design])
         self.criteria.show_chosen([plan.criterion])
+        self.shuffle.setChecked(plan.permutations > 0)
+        self.rounds.setValue(plan.permutations or USUAL_PERMUTATIONS)
+        self._usual_repeats = "auto" if plan.repeats == "auto" else None
         for name, spin in self.spins.items():
             spin.setValue(value if isinstance(value := getattr(plan, name), int) else spin.minimum())
 
     def fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {name: spin.value() for name, spin in self.spins.items()}
-        fields |= {name: None for name in LEFT_TO_THE_DESIGN if fields[name] == self.spins[name].minimum()}
+        usual = {"inner_folds": None, "repeats": self._usual_repeats}
+        fields |= {name: usual[name] for name in LEFT_TO_THE_DESIGN if fields[name] == self.spins[name].minimum()}
+        fields["permutations"] = self.rounds.value() * self.shuffle.isChecked()
         return fields | {"design": self.designs.chosen()[0], "criterion": self.criteria.chosen()[0]}

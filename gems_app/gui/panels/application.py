@@ -1,0 +1,85 @@
+"""Tabs for a model at work: what it is, its calls, and their external validation."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from gems_app.gui import dialogs
+from gems_app.gui.panels.linked import panel_for
+from gems_app.gui.panels.metric_tiles import MetricTiles
+from gems_app.gui.reading_panel import ReadingPanel
+from gems_app.gui.table_view import TableView
+from gems_app.gui.widgets import STRETCH, Facts, button, column, frame, label, scrolling, with_action
+from gems_app.model.application import Application
+from gems_app.model.model import Model
+from gems_app.report.about_model import describe_calls, describe_model, describe_provenance, describe_validation
+from gems_app.report.exhibits import BY_CLASS
+from gems_app.report.saving import write_csv
+
+MARGIN = 10
+
+
+class ApplicationTabs(QTabWidget):
+    saved = Signal(object)  # a path
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._application: Application | None = None
+        self.facts, self.reading = Facts(), ReadingPanel()
+        self.summary, self.calls = label(role="heading"), TableView("Calls")
+        self.save = button("Save the calls…", self._save, "primary")
+        self.verdict, self.tiles = label(role="verdict"), MetricTiles()
+        self.panels = {exhibit.stem: panel_for(exhibit) for exhibit in BY_CLASS}
+
+        self._about = self._add("Model", scrolling(column(self.facts, STRETCH), MARGIN))
+        self._calls = self._add("Calls", frame(column(with_action(self.summary, self.save), self.calls), margin=MARGIN))
+        self._validation = self._add("Validation", scrolling(column(self.verdict, self.tiles, STRETCH), MARGIN))
+        self._places = {
+            stem: self._add(panel.exhibit.title, scrolling(column(panel), MARGIN))
+            for stem, panel in self.panels.items()
+        }
+        self._reading = self._add("How the file was read", scrolling(column(self.reading, STRETCH), MARGIN))
+        for panel in self.panels.values():
+            panel.linked.connect(self._follow_link)
+        self.show_model(None)
+
+    def _add(self, title: str, content: QWidget) -> int:
+        content.setAccessibleName(title)
+        return self.addTab(content, title)
+
+    def show_model(self, model: Model | None) -> None:
+        self.facts.show_facts(describe_model(model) | describe_provenance(model) if model else {})
+        self.show_application(None, has_file=False)
+        self.setVisible(model is not None)
+
+    def show_application(self, application: Application | None, has_file: bool = True) -> None:
+        """Whoever is at work in a tab stays there. Otherwise the calls come to the front."""
+        was_at, had_calls = self.currentIndex(), self._application is not None
+        self._application, result = application, application.validation if application else None
+        self.setTabVisible(self._reading, has_file)
+        self.setTabVisible(self._calls, application is not None)
+        self.setTabVisible(self._validation, result is not None)
+        for stem, panel in self.panels.items():
+            panel.show_subject(result)
+            self.setTabVisible(self._places[stem], bool(result and panel.exhibit.applies(result)))
+        if application:
+            self.summary.setText(describe_calls(application))
+            self.calls.show_table(application.calls_with_classes)
+            self.verdict.setText(describe_validation(application))
+        if result:
+            self.tiles.show_result(result)
+        stays = self.isTabVisible(was_at) and (had_calls or was_at == self._reading)
+        self.setCurrentIndex(was_at if stays else self._calls if application else self._about)
+
+    @Slot(str, object)
+    def _follow_link(self, stem: str, target: object) -> None:
+        if stem in self.panels and self.isTabVisible(self._places[stem]):
+            self.setCurrentIndex(self._places[stem])
+            self.panels[stem].point_at(target)
+
+    def _save(self) -> None:
+        assert self._application
+        write = partial(write_csv, self._application.calls_with_classes)
+        if path := dialogs.save_as(self, "calls", {"csv": "CSV table"}, write):
+            self.saved.emit(path)

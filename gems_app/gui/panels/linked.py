@@ -1,0 +1,97 @@
+"""Panels that lead on to others, and which kind of panel each exhibit gets."""
+
+from pathlib import Path
+from typing import Any
+
+from matplotlib.backend_bases import MouseEvent
+from PySide6.QtCore import QModelIndex, Slot
+
+from gems_app.engine.study import Study
+from gems_app.gui import dialogs
+from gems_app.gui.panels.confusion import ConfusionPanel
+from gems_app.gui.panels.panel import FigurePanel, Panel, TablePanel
+from gems_app.gui.panels.roc import RocPanel
+from gems_app.gui.widgets import button
+from gems_app.problems import GemsError, quoted
+from gems_app.report.comparison import comparison_table, read_calls
+from gems_app.report.exhibits import Exhibit, FigureExhibit
+from gems_app.report.heat_map import pictured_genes
+
+
+class ClassesPanel(TablePanel):
+    def __init__(self, exhibit: Exhibit[Any, Any]) -> None:
+        super().__init__(exhibit)
+        self.caption.setText(f"{exhibit.caption} Double-click a class for its ROC curve.")
+        self.view.activated.connect(self._follow)
+
+    @Slot(QModelIndex)
+    def _follow(self, index: QModelIndex) -> None:
+        self.linked.emit("roc", self.result.classes.index(self.view.table["class"].iloc[index.row()]))
+
+
+class SamplesPanel(TablePanel):
+    def __init__(self, exhibit: Exhibit[Any, Any]) -> None:
+        super().__init__(exhibit)
+        self.caption.setText(f"{exhibit.caption} Double-click one to see the others that were called alike.")
+        self.view.activated.connect(self._follow)
+
+    @Slot(QModelIndex)
+    def _follow(self, index: QModelIndex) -> None:
+        names = self.view.table[["actual", "usual call"]].iloc[index.row()]
+        self.linked.emit("confusion", tuple(map(self.result.classes.index, names)))
+
+
+class HeatMapPanel(FigurePanel):
+    def __init__(self, exhibit: Exhibit[Any, Any]) -> None:
+        super().__init__(exhibit)
+        self.caption.setText(f"{exhibit.caption} Click a row to find its gene in the list.")
+        self.figure.clicked.connect(self._follow)
+
+    @Slot(object)
+    def _follow(self, event: MouseEvent) -> None:
+        assert isinstance(self.subject, Study)
+        record = self.subject.genes
+        if event.inaxes and event.inaxes.get_xlabel() and event.ydata is not None:
+            genes = pictured_genes(record)
+            self.linked.emit("genes", record.names[genes[min(round(event.ydata), len(genes) - 1)]])
+
+
+class ComparisonPanel(TablePanel):
+    """Other data sets' saved results can join the test."""
+
+    def __init__(self, exhibit: Exhibit[Any, Any]) -> None:
+        super().__init__(exhibit)
+        self._folders: list[Path] = []
+        self.add = button("Add a data set…", self._add)
+        self.foot.insertWidget(1, self.add)
+
+    def fill(self) -> None:
+        self._folders = []
+        self.caption.setText(self.exhibit.caption)
+        super().fill()
+
+    def _add(self) -> None:
+        assert isinstance(self.subject, Study)
+        if folder := dialogs.folder_to_fill(self, "Choose the saved results of another data set"):
+            try:
+                self.view.show_table(comparison_table([self.subject.calls(), *read_calls([*self._folders, folder])]))
+            except GemsError as error:
+                dialogs.warn(self, str(error))
+            else:
+                self._folders.append(folder)
+                others = quoted(folder.name for folder in self._folders)
+                self.caption.setText(f"Means over this data set and {others}. {self.exhibit.caption}")
+
+
+SPECIAL: dict[str, type[FigurePanel | TablePanel]] = {
+    "confusion": ConfusionPanel,
+    "roc": RocPanel,
+    "classes": ClassesPanel,
+    "samples": SamplesPanel,
+    "heat-map": HeatMapPanel,
+    "comparison": ComparisonPanel,
+}
+
+
+def panel_for(exhibit: Exhibit[Any, Any]) -> Panel:
+    return SPECIAL.get(exhibit.stem, FigurePanel if isinstance(exhibit, FigureExhibit) else TablePanel)(exhibit)

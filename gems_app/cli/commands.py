@@ -115,7 +115,9 @@ def run(
     print_problems(checked.problems)
     if dry_run:
         seconds = checked.forecast.time_by_part(checked.cohort, StopFlag())
-        print_fields(about_plan.describe_plan(chosen_plan, dataset.n_patients, dataset.split_column))
+        print_fields(
+            about_plan.describe_plan(chosen_plan, dataset.scale.kind, dataset.n_patients, dataset.split_column)
+        )
         print_fields({"Cost": about_plan.describe_cost(checked.forecast, checked.workers, seconds)})
         print_problems(about_plan.slow_choices(checked.forecast, checked.workers, seconds))
         return

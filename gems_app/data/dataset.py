@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from gems_app.data.options import Choices, ReadOptions
 from gems_app.problems import Problem
+from gems_app.scale import Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,10 @@ class Dataset:
         groups = self.annotations[self.group_column] if self.group_column else [None] * len(self.expression)
         pairs = zip(groups, self.expression.index, strict=True)
         return [f"patient {group}" if isinstance(group, str) else f"sample {sample}" for group, sample in pairs]
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale.of(self.expression.to_numpy())
 
     @property
     def n_patients(self) -> int:

@@ -13,7 +13,6 @@ from gems_app.engine.plan import Plan
 from gems_app.methods.preprocessing.steps import BY_SCALE
 from gems_app.methods.registry import RANKERS
 from gems_app.problems import Problem, counted, quoted
-from gems_app.scale import Scale
 
 FEWEST_TRAINING_PATIENTS = 3
 
@@ -46,7 +45,7 @@ def check_design(plan: Plan, data: Dataset) -> Iterator[Problem]:
 
 def _check_scale(plan: Plan, data: Dataset) -> Iterator[Problem]:
     values, remedy = data.expression.to_numpy(), "If they are logarithms already, use them as they are."
-    scale = Scale.of(values)
+    scale = data.scale
     settled = [steps.for_scale(scale.kind) for steps in plan.preprocessing]
     if scale.kind == "counts" and all(not steps.is_per_million and steps.normalisation == "none" for steps in settled):
         message = f"The values look like sequencing counts, and nothing evens out the samples' depths: {scale.reason}."

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gems_app.data.dataset import Dataset
-from gems_app.scale import Kind, Scale
+from gems_app.scale import Kind
 
 STEPS: dict[Kind, dict[str, Any]] = {
     "counts": {"transform": "log-cpm", "drop_least_expressed": 25},
@@ -14,4 +14,4 @@ STEPS: dict[Kind, dict[str, Any]] = {
 
 def suggested_steps(data: Dataset) -> dict[str, Any]:
     """For `Plan.with_steps`."""
-    return STEPS[Scale.of(data.expression.to_numpy()).kind]
+    return STEPS[data.scale.kind]

@@ -13,6 +13,8 @@ from gems_app.gui.theme import current_theme
 from gems_app.gui.widgets import column
 from gems_app.report.recolour import recolour
 
+LOW_FIGURE_INCHES = 3.4  # one of a few rows looks wrong if it is stretched
+
 
 class _Canvas(FigureCanvasQTAgg):
     """Takes the room that there is, and leaves the mouse wheel to the page."""
@@ -45,6 +47,8 @@ class FigureView(QWidget):
         if make:
             recolour(figure := make(), self._theme)
             self.canvas = _Canvas(figure)  # type: ignore[no-untyped-call]
+            if (inches := figure.get_figheight()) < LOW_FIGURE_INCHES:
+                self.canvas.setMaximumHeight(round(1.5 * inches * self.logicalDpiY()))
             self.canvas.mpl_connect("button_press_event", self._announce)
             self._layout.addWidget(self.canvas)
             self.remade.emit()

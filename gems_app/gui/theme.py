@@ -40,10 +40,17 @@ QPushButton[role=step]:checked { color: $accent; font-weight: 600; }
 QPushButton[role=step]:focus, QPushButton[role=link]:focus { border-color: $accent; }
 QToolButton { border: 1px solid transparent; color: $accent; background: none; }
 QToolButton:focus { border-color: $accent; }
-QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {
-    width: 12px; height: 12px; border: 1px solid $faint; background: $paper;
+QCheckBox::indicator, QRadioButton::indicator, QAbstractItemView::indicator {
+    width: 12px; height: 12px; border: 1px solid $faint; border-radius: 2px; background: $paper;
 }
-QRadioButton::indicator:unchecked { border-radius: 7px; }
+QCheckBox::indicator:checked, QAbstractItemView::indicator:checked { border-color: $accent; image: url("$tick"); }
+QRadioButton::indicator { border-radius: 7px; }
+QRadioButton::indicator:checked { width: 6px; height: 6px; border: 4px solid $accent; }
+QLineEdit, QPlainTextEdit, QListWidget, QTableView { border: 1px solid $line; border-radius: 3px; }
+QLineEdit { padding: 3px 2px; }
+QSpinBox QLineEdit { border: none; padding: 0; }
+QLineEdit:focus, QPlainTextEdit:focus, QListWidget:focus, QTableView:focus { border-color: $accent; }
+QTableView { gridline-color: $line; }
 QMenuBar { background: $panel; border-bottom: 1px solid $line; }
 """)
 
@@ -62,7 +69,7 @@ def apply_theme(application: QApplication, name: str = AS_THE_SYSTEM) -> None:
     application.setStyle("Fusion")
     application.setPalette(_palette(theme))
     application.setFont(font)
-    application.setStyleSheet(STYLE_SHEET.substitute(theme._asdict()))
+    application.setStyleSheet(STYLE_SHEET.substitute(theme._asdict(), tick=resource("tick.svg").as_posix()))
 
 
 def _palette(theme: Theme) -> QPalette:

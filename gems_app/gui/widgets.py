@@ -101,6 +101,7 @@ def frame(layout: QLayout, role: str = "", margin: int = 0) -> QFrame:
 def scrolling(layout: QLayout, margin: int = 0) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setAccessibleName("Details")
     area.setWidget(frame(layout, margin=margin))
     return area
 

@@ -3,7 +3,7 @@
 from gems_app.data.dataset import Dataset
 from gems_app.data.overview import Overview
 from gems_app.problems import counted
-from gems_app.scale import Kind, Scale
+from gems_app.scale import Kind
 
 SCALES: dict[Kind, str] = {
     "counts": "sequencing counts",
@@ -29,5 +29,5 @@ def describe_patients(n_patients: int, group_column: str | None) -> str:
 
 
 def describe_values(data: Dataset, advises: bool = True) -> str:
-    scale = Scale.of(data.expression.to_numpy())
+    scale = data.scale
     return f"The values look like {SCALES[scale.kind]}: {scale.reason}." + f" {ADVICE[scale.kind]}" * advises

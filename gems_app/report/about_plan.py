@@ -8,6 +8,7 @@ from gems_app.engine.forecast import Forecast
 from gems_app.engine.plan import METHODS, Plan
 from gems_app.methods.registry import CLASSIFIERS
 from gems_app.problems import Problem, counted, size_in_words
+from gems_app.scale import Kind
 
 SLOW_SECONDS = 180
 
@@ -17,8 +18,13 @@ def listed(items: Iterable[object], joint: str = "or") -> str:
     return f"{', '.join(others)} {joint} {last}" if others else last
 
 
-def describe_preprocessing(plan: Plan) -> str:
-    first, *others = (steps.describe() for steps in plan.preprocessing)
+def forms_of_values(plan: Plan, scale: Kind) -> list[str]:
+    """Each preprocessing, as it works out on values of this scale."""
+    return list(dict.fromkeys(steps.for_scale(scale).describe() for steps in plan.preprocessing))
+
+
+def describe_preprocessing(plan: Plan, scale: Kind) -> str:
+    first, *others = forms_of_values(plan, scale)
     if not others:
         return f"The values will be {first}."
     return "\n".join(["GEMS will try the values in each of these forms:", *(f"• {one}" for one in (first, *others))])
@@ -39,14 +45,14 @@ def describe_genes(plan: Plan) -> str:
     return "; ".join(parts)
 
 
-def describe_plan(plan: Plan, n_patients: int, split_column: str | None) -> dict[str, str]:
+def describe_plan(plan: Plan, scale: Kind, n_patients: int, split_column: str | None) -> dict[str, str]:
     design = f"{plan.outer_folds} outer folds" if plan.design == "kfold" else DESIGNS[plan.design].title.lower()
     design += f', starting from the split in "{split_column}"' if split_column and plan.design == "holdout" else ""
     design += f", {repeats} times" if (repeats := plan.n_repeats(n_patients)) > 1 else ""
     design += f"; {counted(plan.permutations, 'round')} with shuffled labels" if plan.permutations else ""
     weights = "; every class weighs the same" if plan.class_weights else ""
     return {
-        "Values": "; or ".join(step.describe() for step in plan.preprocessing),
+        "Values": "; or ".join(forms_of_values(plan, scale)),
         "Classifiers": "; ".join(CLASSIFIERS[name].title for name in plan.classifiers) + weights,
         "Genes": describe_genes(plan),
         "Validation": f"{design}; seed {plan.seed}",

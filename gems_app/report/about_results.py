@@ -8,7 +8,7 @@ from gems_app.engine.plan import Plan
 from gems_app.engine.study import Study
 from gems_app.methods.registry import CLASSIFIERS
 from gems_app.problems import Problem, counted, quoted
-from gems_app.report.about_plan import describe_genes, inner_loop, listed
+from gems_app.report.about_plan import describe_genes, forms_of_values, inner_loop, listed
 from gems_app.report.tables import sample_table
 from gems_app.stats.evaluation import Evaluation, Proportion
 
@@ -113,8 +113,7 @@ def methods_paragraph(study: Study) -> str:
         "the log loss of calibrated probabilities" if plan.criterion == "blend" else CRITERIA[plan.criterion].title
     )
     low, high = result.accuracy_interval
-    scale = study.model.card.scale
-    steps = dict.fromkeys(one.for_scale(scale).describe() for one in plan.preprocessing)
+    steps = forms_of_values(plan, study.model.card.scale)
     sentences = [
         f"We built a classifier of {len(study.classes)} classes from {counted(study.overview.genes, 'gene')} in "
         f"{counted(study.overview.samples, 'sample')} with GEMS {study.model.card.versions['GEMS']}.",
@@ -142,8 +141,8 @@ def methods_paragraph(study: Study) -> str:
 def _classifiers(plan: Plan) -> str:
     def with_grid(name: str) -> str:
         grid = plan.grids[name].model_dump()
-        options = (f"{key} {', '.join(map(_plain, values))}" for key, values in grid.items() if _is_used(key, grid))
-        return quoted([CLASSIFIERS[name].title]) + (f" ({'; '.join(options)})" if grid else "")
+        options = [f"{key} {', '.join(map(_plain, values))}" for key, values in grid.items() if _is_used(key, grid)]
+        return quoted([CLASSIFIERS[name].title]) + (f" ({'; '.join(options)})" if options else "")
 
     return listed(map(with_grid, plan.classifiers), "and")
 

@@ -71,19 +71,20 @@ def gene_count_figure(study: Study) -> Figure:
     n_columns = ceil(len(panels) / n_rows)
     figure = new_figure(max(7, 2.6 * n_columns), 1.8 + 2.2 * n_rows)
     grid = figure.subplots(n_rows, n_columns, sharey=True, squeeze=False).ravel()
-    counts = np.unique(table["genes"][table["ranker"] != "none"])
-    ticks = counts[:: ceil(len(counts) / MOST_TICKS)]
+    counts = np.unique(table["genes"])
+    ticks = counts[:: -ceil(len(counts) / MOST_TICKS)]
     for axes, (title, results) in zip(grid, panels, strict=False):
         for ranker, line in results.groupby("ranker", sort=False):
             if ranker == "none":
                 axes.axhline(line["accuracy"].item(), color=MUTED, linestyle="--", linewidth=1, label="All genes")
+                axes.plot(line["genes"], line["accuracy"], "o", markersize=4, color=MUTED)
             else:
                 place = list(RANKERS).index(str(ranker))
                 style = {"color": CLASS_COLOURS[place % len(CLASS_COLOURS)], "marker": MARKERS[place % len(MARKERS)]}
                 axes.plot(line["genes"], line["accuracy"], markersize=4, label=str(ranker).upper(), **style)
         axes.set_title(str(title), fontsize=9, color=INK)
         axes.set_xscale("log")
-        axes.set_xticks(ticks, [str(tick) for tick in ticks], rotation=45 if n_columns > 2 else 0)
+        axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks], rotation=45 if n_columns > 2 else 0)
         axes.xaxis.set_minor_locator(NullLocator())
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
@@ -109,7 +110,7 @@ def gain_figure(*studies: Study) -> Figure:
             marks = map(significance_mark, gains[f"p ({title})"].first())
             texts = [f"{gain:+.1f}{mark}" for gain, mark in zip(mean, marks, strict=True)]
             axes.bar_label(bars, texts, padding=3, fontsize=9, color=INK)
-        reach = 1.35 * max(-low.min(), high.max(), 1)
+        reach = 1.5 * max(-low.min(), high.max(), 1)
         axes.set(xlim=(-reach, reach), ylim=(len(mean) - 0.4, -0.6))
         axes.axvline(0, color=LINE)
         axes.set_title(f"Gain in {title}, in points", fontsize=10, color=INK)

@@ -1,6 +1,7 @@
 """The most steadily chosen genes across the samples."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
@@ -15,8 +16,11 @@ REACH = 2.5  # standard deviations
 
 
 def pictured_genes(record: GeneRecord) -> Ints:
-    """From the top row down: by the class in which each is highest."""
-    return np.argsort(record.highest_in[: min(PICTURED_GENES, record.pictured.shape[1])], kind="stable")
+    """The classes take turns to add a gene that is highest in them. From the top row down, they go by that class."""
+    classes = record.highest_in[: record.pictured.shape[1]]
+    turns = pd.Series(classes).groupby(classes).cumcount().to_numpy()
+    genes = np.sort(np.argsort(turns, kind="stable")[:PICTURED_GENES])
+    return genes[np.argsort(classes[genes], kind="stable")]
 
 
 def heat_map_figure(study: Study) -> Figure:

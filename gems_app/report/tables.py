@@ -96,7 +96,7 @@ def choices_table(study: Study) -> pd.DataFrame:
             "classifier": CLASSIFIERS[candidate.classifier].title,
             "setting": candidate.setting.describe(),
             "genes": candidate.describe_genes(),
-            "values": candidate.preprocessing.describe(),
+            "values": candidate.preprocessing.for_scale(study.model.card.scale).describe(),
             "combined by": fold.rule,
         }
         for fold in study.overall.folds

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit
 
 from gems_app.gui.rail import Step
 from gems_app.gui.theme import apply_theme
+from gems_app.gui.widgets import Fold
 from gems_app.gui.window import Window
 from tests.support import dataset, simulate, write_table
 
@@ -51,6 +52,10 @@ class User:
 
     def go_to(self, step):
         self.click(self.window.rail.buttons[step])
+
+    def unfold(self):
+        for fold in self.page.findChildren(Fold):
+            fold.toggle.setChecked(True)
 
     def reads(self):
         QApplication.processEvents()

@@ -118,10 +118,10 @@ def test_the_figures_are_coloured_by_class_or_batch(user, tmp_path):
     user.load(write_table(tmp_path / "m.csv", data))
     for tab in (user.page.spread, user.page.pca):
         open_tab(user, tab)
-        user.wait_until(lambda tab=tab: tab.canvas)
+        user.wait_until(lambda tab=tab: tab.figure.canvas)
         for colour, names in (("site", ["Kiel", "Lund"]), ("class", ["A", "B", "C"])):
             user.pick(tab.colour, colour)
-            assert [text.get_text() for text in tab.canvas.figure.legends[0].get_texts()] == names
+            assert [text.get_text() for text in tab.figure.canvas.figure.legends[0].get_texts()] == names
 
 
 def test_the_preview_reaches_the_last_of_60_000_genes(user, tmp_path):

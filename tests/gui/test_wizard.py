@@ -4,15 +4,16 @@ import threading
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 import gems_app as gems
 from gems_app.engine.plan_file import PRESETS
+from gems_app.gui.faults import FaultDialog
 from gems_app.gui.pages import run as run_page
+from gems_app.gui.panels.panel import Panel, TablePanel
 from gems_app.gui.rail import BUILDING, Step
-from gems_app.gui.result_panels import ResultPanel, TablePanel
 from gems_app.report.comparison import CALLS, calls_table
-from gems_app.report.tables import write_csv
+from gems_app.report.saving import write_csv
 from tests.support import dataset, simulate, write, write_table
 
 
@@ -29,8 +30,8 @@ def every_result(user):
     contents = user.page.contents
     for place in range(contents.count()):
         contents.setCurrentRow(place)
-        if contents.item(place).flags() and isinstance(panel := user.page.panel, ResultPanel):
-            assert len(panel.view.table) if isinstance(panel, TablePanel) else panel.canvas.figure.axes
+        if contents.item(place).flags() and isinstance(panel := user.page.panel, Panel):
+            assert len(panel.view.table) if isinstance(panel, TablePanel) else panel.figure.canvas.figure.axes
             yield panel
 
 
@@ -75,7 +76,7 @@ def test_from_start_to_an_exported_model_and_on_to_new_patients(user, matrix, tm
     user.click(user.page.start)
     user.wait_until(lambda: user.window.step is Step.RESULTS)
     expected = gems.run(gems.load(matrix))
-    assert user.page.figures["accuracy"].text() == f"{expected.summary()['accuracy']:.1%}"
+    assert user.page.tiles.values["accuracy"].text() == f"{expected.summary()['accuracy']:.1%}"
 
     user.click(user.window.next)
     user.answering(tmp_path / "mine")
@@ -87,9 +88,9 @@ def test_from_start_to_an_exported_model_and_on_to_new_patients(user, matrix, tm
     user.click(user.page.apply)
     user.browse(user.page.model_file, tmp_path / "mine.gemsmodel")
     user.browse(user.page.samples_file, new)
-    user.wait_until(user.page.calls.isVisible)
+    user.wait_until(user.page.tabs.calls.isVisible)
     user.answering(tmp_path / "calls.csv")
-    user.click(user.page.save)
+    user.click(user.page.tabs.save)
     saved = pd.read_csv(tmp_path / "calls.csv", keep_default_na=False)
     pd.testing.assert_frame_equal(saved, expected.model.predict(gems.load(new)))
 
@@ -116,6 +117,7 @@ def test_every_choice_reaches_the_plan_and_back_loses_none(user, matrix):
     user.load(matrix)
     user.pick(user.window.wizard.presets.box, "quick")
     user.click(user.window.next)
+    user.unfold()
     user.click(user.page.steps["transform"].buttons["log2"])
     user.type(user.page.numbers["floor"], "2.5")
     user.click(user.window.next)
@@ -123,12 +125,13 @@ def test_every_choice_reaches_the_plan_and_back_loses_none(user, matrix):
     user.type(user.page.methods.editors["svm-ovr"].edits["costs"], "10, 0.5")
     user.click(user.window.next)
     user.click(user.page.all_genes)
+    user.unfold()
     user.type(user.page.counts, "7, 12")
     user.click(user.page.rankers.boxes["hiton-mb"])
     user.type(user.page.rankers.editors["hiton-mb"].edits["alpha"], "0.01")
     user.page.lists["exclude_genes"].setPlainText("g1\ng2")
     user.click(user.window.next)
-    user.click(user.page.choosing.toggle)
+    user.unfold()
     user.click(user.page.criteria.buttons["rci"])
     user.type(user.page.spins["outer_folds"], 3)
     user.run()
@@ -165,6 +168,7 @@ def test_results_are_never_shown_for_other_data_or_another_plan(user, matrix, tm
     user.load(matrix)
     user.run()
     user.go_to(Step.CLASSIFIERS)
+    user.unfold()
     user.click(user.page.methods.boxes["svm-ovr"])
     assert not results.isEnabled()
     user.click(user.page.methods.boxes["svm-ovr"])
@@ -176,7 +180,7 @@ def test_results_are_never_shown_for_other_data_or_another_plan(user, matrix, tm
     assert results.isEnabled()
     user.load(tmp_path / "other.csv")
     user.run()
-    assert len(user.page.panel.study.samples) == 18
+    assert len(user.workspace.study.roster.samples) == 18
 
 
 def test_the_model_just_built_is_never_an_earlier_one(user, matrix, tmp_path):
@@ -184,15 +188,15 @@ def test_the_model_just_built_is_never_an_earlier_one(user, matrix, tmp_path):
     user.run()
     user.go_to(Step.APPLY)
     user.type(user.page.samples_file.edit, matrix)
-    user.wait_until(user.page.calls.isVisible)
+    user.wait_until(user.page.tabs.calls.isVisible)
 
     user.load(write_table(tmp_path / "other.csv", dataset(*simulate((9, 9)), names="XY")))
     user.go_to(Step.APPLY)
-    assert not user.page.calls.isVisible()
+    assert not user.page.tabs.calls.isVisible()
     user.run()
     user.go_to(Step.APPLY)
-    user.wait_until(user.page.calls.isVisible)
-    assert set(user.page.calls.table["predicted"]) <= {"X", "Y"}
+    user.wait_until(user.page.tabs.calls.isVisible)
+    assert set(user.page.tabs.calls.table["predicted"]) <= {"X", "Y"}
 
 
 def test_leaving_by_keyboard_with_another_path_typed_stays_with_the_data(user, matrix):
@@ -276,6 +280,7 @@ def test_closing_asks_before_it_discards_a_long_run(user, matrix, monkeypatch):
 
 
 def test_unsaved_results_are_not_lost_or_overwritten_without_asking(user, matrix, tmp_path):
+    write(user.window.home.folder, "studies", "a file where the folder should be")
     user.load(matrix)
     user.run()
     user.answering("Cancel")
@@ -295,17 +300,24 @@ def test_unsaved_results_are_not_lost_or_overwritten_without_asking(user, matrix
 
 
 @pytest.mark.parametrize(("error", "phrase"), [(ZeroDivisionError, "fault of its own"), (MemoryError, "out of memory")])
-def test_the_engine_runs_off_the_gui_thread_and_its_faults_are_shown(user, matrix, monkeypatch, error, phrase):
+def test_a_fault_in_the_engine_is_shown_and_logged_and_leaves_the_work(user, matrix, monkeypatch, error, phrase):
     threads = []
 
     def failing_run(*arguments, **options):
         threads.append(threading.get_ident())
         raise error
 
-    monkeypatch.setattr(run_page, "run", failing_run)
     user.load(matrix)
     user.go_to(Step.RUN)
-    user.click(user.page.start)
-    user.wait_until(lambda: phrase in user.reads())
+    with monkeypatch.context() as patch:
+        patch.setattr(run_page, "run_and_keep", failing_run)
+        user.click(user.page.start)
+        user.wait_until(lambda: phrase in user.reads())
     assert threads != [threading.get_ident()]
-    assert user.page.start.isVisible()
+    dialog = user.window.findChild(FaultDialog)
+    user.click(dialog.copy)
+    assert error.__name__ in QApplication.clipboard().text()
+    assert "failing_run" in user.window.home.log.read_text()
+    dialog.accept()
+    user.run()
+    assert user.workspace.study

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from gems_app.data import example
 from gems_app.data.dataset import Dataset
@@ -17,7 +17,7 @@ from gems_app.gui.option_box import OptionBox
 from gems_app.gui.pages.page import Page
 from gems_app.gui.panels.application import ApplicationTabs
 from gems_app.gui.problem_list import ProblemList
-from gems_app.gui.widgets import NumberBox, button, form, label, row
+from gems_app.gui.widgets import button, form, row
 from gems_app.gui.workspace import Workspace
 from gems_app.model.application import Application
 from gems_app.model.model import Model, load_model
@@ -63,22 +63,18 @@ class ApplyPage(Page):
         self.class_column.hide()
         self.example = button("Use the example's new patients", self._use_example)
         self.example.hide()
-        self.threshold = NumberBox("Least confidence", 0, 100, "always call")
-        self.threshold.setSuffix("%")
-        self.threshold.setSingleStep(5)
-        self.threshold.setKeyboardTracking(False)
-        self.threshold.valueChanged.connect(self._classify)
         self.problems, self.tabs = ProblemList(offers_answers=True), ApplicationTabs()
         self.problems.answered.connect(self._take_answer)
         self.tabs.reading.changed.connect(self._revise)
+        self.tabs.threshold.valueChanged.connect(self._classify)
         self.tabs.saved.connect(self._show_saved)
         self.tabs.setMinimumHeight(300)
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
 
         fields: dict[str, QWidget | QLayout] = {
             "Model": self.model_file,
             "New samples": row(self.samples_file, self.example),
             "Their classes": row(self.labels_file, self.class_column),
-            "Least confidence": row(self.threshold, label('Where no class is this probable: "no call".', "hint")),
         }
         self.body.setSpacing(10)
         self.body.addLayout(form(fields))
@@ -170,7 +166,7 @@ class ApplyPage(Page):
         self.problems.show_problems([])
         if self._model and (path := self.samples_file.path):
             self.tabs.save.setEnabled(False)  # the calls on show are about to be replaced
-            least = self.threshold.value() / 100
+            least = self.tabs.threshold.value() / 100
             self._classifier.start(partial(_classify, self._model, self._reader, path, self._options, least))
         else:
             self.tabs.show_application(None, has_file=False)

@@ -17,6 +17,7 @@ class Page(QScrollArea):
         self.body = column(column(label(question, "title"), self.explanation, spacing=4), spacing=14)
         self.setWidget(frame(self.body))
         self.body.setContentsMargins(28, 20, 28, 14)
+        self.setAccessibleName(question)
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
 

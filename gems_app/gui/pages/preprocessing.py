@@ -112,7 +112,7 @@ class PreprocessingPage(PlanPage):
         if data := self.workspace.data:
             self._values.setText(describe_values(data, advises=not follows_scale))
             self.suggest.setVisible(not follows_scale and self._suggested_plan() != plan)
-        self.summary.setText(describe_preprocessing(plan))
+            self.summary.setText(describe_preprocessing(plan, data.scale.kind))
 
     def show_plan(self, plan: Plan) -> None:
         for name, choices in self.steps.items():

@@ -120,7 +120,9 @@ class RunPage(Page):
         data, overview, plan = self._workspace.data, self._workspace.overview, self._workspace.plan
         if data and overview:
             facts = {"Data": describe_data(overview), "Patients": describe_patients(data.n_patients, data.group_column)}
-            self._plan.show_facts(facts | describe_plan(plan, data.n_patients, data.split_column) | {"Cost": cost})
+            self._plan.show_facts(
+                facts | describe_plan(plan, data.scale.kind, data.n_patients, data.split_column) | {"Cost": cost}
+            )
 
     @Slot(object)
     def _show_outlook(self, outlook: Outlook) -> None:

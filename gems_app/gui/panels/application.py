@@ -10,7 +10,7 @@ from gems_app.gui.panels.linked import panel_for
 from gems_app.gui.panels.metric_tiles import MetricTiles
 from gems_app.gui.reading_panel import ReadingPanel
 from gems_app.gui.table_view import TableView
-from gems_app.gui.widgets import STRETCH, Facts, button, column, frame, label, scrolling, with_action
+from gems_app.gui.widgets import STRETCH, Facts, NumberBox, button, column, frame, label, row, scrolling, with_action
 from gems_app.model.application import Application
 from gems_app.model.model import Model
 from gems_app.report.about_model import describe_calls, describe_model, describe_provenance, describe_validation
@@ -29,11 +29,17 @@ class ApplicationTabs(QTabWidget):
         self.facts, self.reading = Facts(), ReadingPanel()
         self.summary, self.calls = label(role="heading"), TableView("Calls")
         self.save = button("Save the calls…", self._save, "primary")
+        self.threshold = NumberBox("Least confidence", 0, 100, "always call")
+        self.threshold.setSuffix("%")
+        self.threshold.setSingleStep(5)
+        self.threshold.setKeyboardTracking(False)
+        caution = label('Where no class is this probable, the answer is "no call".', "hint")
+        foot = row(label("Least confidence", wrap=False), self.threshold, with_action(caution, self.save))
         self.verdict, self.tiles = label(role="verdict"), MetricTiles()
         self.panels = {exhibit.stem: panel_for(exhibit) for exhibit in BY_CLASS}
 
         self._about = self._add("Model", scrolling(column(self.facts, STRETCH), MARGIN))
-        self._calls = self._add("Calls", frame(column(with_action(self.summary, self.save), self.calls), margin=MARGIN))
+        self._calls = self._add("Calls", frame(column(self.summary, self.calls, foot), margin=MARGIN))
         self._validation = self._add("Validation", scrolling(column(self.verdict, self.tiles, STRETCH), MARGIN))
         self._places = {
             stem: self._add(panel.exhibit.title, scrolling(column(panel), MARGIN))

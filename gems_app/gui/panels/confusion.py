@@ -24,7 +24,7 @@ class ConfusionPanel(FigurePanel):
         self.count, self.samples = label(role="heading"), TableView("Samples in this cell")
         self._outline: Rectangle | None = None
         side = frame(column(form({"Actual": self.actual, "Predicted": self.called}), self.count, self.samples))
-        side.setFixedWidth(self.fontMetrics().horizontalAdvance("n") * 30)
+        side.setFixedWidth(self.fontMetrics().horizontalAdvance("n") * 33)
         self.beside.addWidget(side)
         for changed in (self.actual.activated, self.called.activated, self.figure.remade):
             changed.connect(self._show_cell)

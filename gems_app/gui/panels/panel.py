@@ -71,7 +71,7 @@ class FigurePanel(Panel):
 
     def fill(self) -> None:
         n_methods = len(self.subject.by_classifier) if isinstance(self.subject, Study) else 0
-        self.figure.setMinimumSize(440, max(260, 14 * max(len(self.result.classes), n_methods) + 90))
+        self.figure.setMinimumSize(440, max(200, 14 * max(len(self.result.classes), n_methods) + 90))
         self.figure.show_figure(partial(self.exhibit.make, self.subject))
 
     def _save(self) -> None:

@@ -34,7 +34,7 @@ PHRASES = {
     "scaling": {
         "min-max": "scaled from 0 to 1",
         "standard": "standardised",
-        "relevance": "standardised and weighted by relevance",
+        "relevance": "standardised with weights for relevance",
         "none": "left unscaled",
     },
 }

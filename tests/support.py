@@ -1,13 +1,20 @@
 """Simulated data, and shorthands that many tests use."""
 
+import io
+import json
+import subprocess
+import sys
+from collections.abc import Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import gems_app as gems
+from gems_app.cli import main
 from gems_app.data.cohort import Cohort
 from gems_app.data.dataset import Dataset
 from gems_app.engine.search import Search
@@ -92,8 +99,8 @@ def small_plan(**changes):
         "nn": {"units": [2, 10], "epochs": [100, 400]},
         "forest": {"trees": [15]},
     }
-    fields = {"classifiers": ["svm-ovr", "knn"], "rankers": ["bw"], "genes": [5, 20, "all"], "outer_folds": 4}
-    return gems.preset("statnikov", **fields | {"grids": grids} | changes)
+    usual = {"classifiers": ["svm-ovr", "knn"], "rankers": ["bw"], "genes": [5, 20, "all"], "outer_folds": 4}
+    return gems.preset("statnikov", **usual | {"grids": grids} | changes)
 
 
 def codes(study):
@@ -125,3 +132,44 @@ def refused(code, *phrases):
     assert caught.value.problem.code == code, caught.value
     for phrase in phrases:
         assert phrase in str(caught.value)
+
+
+def npy(array):
+    np.save(stream := io.BytesIO(), array)
+    return stream.getvalue()
+
+
+def edited(saved, folder, name, edit):
+    with ZipFile(saved) as source, ZipFile(folder / "edited", "w", ZIP_DEFLATED) as target:
+        for entry in source.namelist():
+            if (content := edit(source.read(entry)) if entry == name else source.read(entry)) is not None:
+                target.writestr(entry, content)
+    return folder / "edited"
+
+
+def with_fields(**fields):
+    return lambda content: json.dumps(json.loads(content) | fields)
+
+
+def gems_command(*arguments):
+    return main([str(argument) for argument in arguments])
+
+
+def in_new_process(*arguments, environment=None):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=300, check=False)
+
+
+def read_csv(path):
+    return pd.read_csv(path, keep_default_na=False)
+
+
+def plain(value):
+    """A study, or any part of one, in a form that compares exactly and in full."""
+    if is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [plain(item) for item in value]
+    return value.tolist() if isinstance(value, np.ndarray) else value

@@ -1,32 +1,17 @@
 import json
 import os
-import subprocess
 import sys
 
 import pandas as pd
 import pytest
 
 import gems_app as gems
-from gems_app.cli import main
 from gems_app.data import example
 from gems_app.methods.registry import CLASSIFIERS, RANKERS
-from tests.support import dataset, simulate, write, write_table
+from tests.support import dataset, gems_command, in_new_process, read_csv, simulate, write, write_table
 
 PLAN = ["--genes", "5,all", "--outer-folds", "4", "--inner-folds", "3", "--repeats", "2", "--seed", "3"]
 METRICS = {"accuracy", "balanced_accuracy", "rci", "auc"}
-
-
-def gems_command(*arguments):
-    return main([str(argument) for argument in arguments])
-
-
-def in_new_process(*arguments, environment=None):
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=300, check=False)
-
-
-def read_csv(path):
-    return pd.read_csv(path, keep_default_na=False)
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
 from gems_app.arrays import Floats, Ints, NamedArrays
 from gems_app.data.overview import Overview
@@ -20,7 +20,7 @@ from gems_app.methods.candidate import Candidate, TopGenes
 from gems_app.methods.combination import Rule
 from gems_app.model.archive import Archive, open_archive, write_archive
 from gems_app.model.model import Model
-from gems_app.model.model_file import CandidateEntry, pack_model, unpack_model
+from gems_app.model.model_file import CandidateEntry, pack_model, refuse_unknown_methods, unpack_model
 from gems_app.problems import Problem, Severity
 from gems_app.stats.metrics import Metrics
 from gems_app.stats.selection_bias import CrossChecks
@@ -44,6 +44,13 @@ class ChoiceEntry(Value):
     rule: Rule | None
     inner_accuracy: float
     training: Metrics | None
+
+
+class MethodNames(BaseModel):
+    """Of the plan. They are read first, so that a method of a later GEMS isn't taken for damage."""
+
+    classifiers: tuple[str, ...]
+    rankers: tuple[str, ...]
 
 
 class Manifest(Value):
@@ -120,6 +127,8 @@ def save_study(study: Study, path: PathLike) -> None:
 def load_study(path: PathLike) -> Study:
     """Open a .gemsstudy file. The data isn't needed."""
     with open_archive(Path(path), KIND, FORMAT) as archive:
+        methods = MethodNames.model_validate(archive.manifest["plan"])
+        refuse_unknown_methods(archive, methods.classifiers, methods.rankers)
         manifest = Manifest.model_validate(archive.manifest)
         model, plan = Model(*unpack_model(manifest.model, archive)), Plan.model_validate(manifest.plan)
         n_samples, n_classes = len(manifest.samples), len(model.classes)

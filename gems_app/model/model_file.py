@@ -1,6 +1,6 @@
 """The .gemsmodel format. docs/model-file.md describes it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from gems_app.methods.combination import LAYOUTS, Combination, Rule
 from gems_app.methods.preprocessing.preparation import Preparation
 from gems_app.methods.preprocessing.scaler import Scaler
 from gems_app.methods.preprocessing.steps import BY_SCALE, Preprocessing
-from gems_app.methods.registry import CLASSIFIERS, LEARNERS
+from gems_app.methods.registry import CLASSIFIERS, LEARNERS, RANKERS
 from gems_app.model.archive import Archive
 from gems_app.model.card import Card
 from gems_app.model.committee import Committee
@@ -121,9 +121,10 @@ def unpack_model(fields: object, archive: Archive) -> tuple[Committee, Guard, Ca
     manifest = Manifest.model_validate(fields)
     if any(len(set(names)) < len(names) for names in (manifest.classes, manifest.genes)):
         raise ValueError("repeated names")
-    for name in {manifest.classifier, *(entry.classifier for entry in manifest.members)} - set(CLASSIFIERS):
-        message = f'"{archive.file_name}" uses classifier "{name}", which this version of GEMS lacks.'
-        raise refusal("newer-format", message, "Update GEMS to open it.")
+    if manifest.card.positive_class not in (None, *manifest.classes) or "GEMS" not in manifest.card.versions:
+        raise ValueError("the card is not this model's")
+    classifiers = [manifest.classifier, *(entry.classifier for entry in manifest.members)]
+    refuse_unknown_methods(archive, classifiers, [entry.subset.ranker for entry in manifest.members if entry.subset])
     members = tuple(_read_member(archive, manifest, place) for place in range(len(manifest.members)))
     recipe = Recipe(
         manifest.classifier,
@@ -137,6 +138,14 @@ def unpack_model(fields: object, archive: Archive) -> tuple[Committee, Guard, Ca
     watched = committee.widest_member
     sizes = {"inputs": len(watched.inputs), "genes": len(watched.preparation.genes), "limits": 3}
     return committee, Guard(**_read_arrays(archive, "guard", GUARD_LAYOUT, sizes)), manifest.card, manifest.descriptions
+
+
+def refuse_unknown_methods(archive: Archive, classifiers: Iterable[str], rankers: Iterable[str]) -> None:
+    """A later GEMS may add methods without changing the format."""
+    for kind, names, known in (("classifier", classifiers, CLASSIFIERS), ("ranker", rankers, RANKERS)):
+        if unknown := sorted(set(names) - set(known)):
+            message = f'"{archive.file_name}" uses {kind} "{unknown[0]}", which this version of GEMS lacks.'
+            raise refusal("newer-format", message, "Update GEMS to open it.")
 
 
 def _read_arrays(archive: Archive, folder: str, layout: Layout, sizes: dict[str, int]) -> NamedArrays:

@@ -1,6 +1,4 @@
-import io
-import json
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -8,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gems_app as gems
-from tests.support import dataset, refused, simulate, small_plan, write
+from tests.support import dataset, edited, npy, refused, simulate, small_plan, with_fields, write
 
 DATA = dataset(*simulate(n_genes=12, effect=3))
 
@@ -18,23 +16,6 @@ def saved(tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "knn.gemsmodel"
     gems.run(DATA, small_plan(classifiers=["knn"], genes=[5])).model.save(path)
     return path
-
-
-def npy(array):
-    np.save(stream := io.BytesIO(), array)
-    return stream.getvalue()
-
-
-def edited(saved, folder, name, edit):
-    with ZipFile(saved) as source, ZipFile(folder / "edited", "w", ZIP_DEFLATED) as target:
-        for entry in source.namelist():
-            if (content := edit(source.read(entry)) if entry == name else source.read(entry)) is not None:
-                target.writestr(entry, content)
-    return folder / "edited"
-
-
-def with_fields(**fields):
-    return lambda content: json.dumps(json.loads(content) | fields)
 
 
 def test_a_linear_model_holds_weights_and_no_profiles(saved, tmp_path):
@@ -72,7 +53,14 @@ def test_inconsistent_content_is_refused(saved, tmp_path, name, edit):
         gems.load_model(edited(saved, tmp_path, name, edit))
 
 
-@pytest.mark.parametrize("edit", [with_fields(format=2, novelty=1), lambda text: text.replace(b'"knn"', b'"oracle"')])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        with_fields(format=2, novelty=1),
+        lambda text: text.replace(b'"knn"', b'"oracle"'),
+        lambda text: text.replace(b'"bw"', b'"oracle"'),
+    ],
+)
 def test_a_newer_file_asks_for_an_update(saved, tmp_path, edit):
     with refused("newer-format", "Update GEMS"):
         gems.load_model(edited(saved, tmp_path, "manifest.json", edit))

@@ -19,12 +19,13 @@ def open_file(user, path):
 
 def test_a_geo_series_matrix_through_to_a_report(user, tmp_path):
     data = dataset(*simulate((12, 12), effect=2), names=["<b>x</b>", "肿瘤"])
+    accessions = [f"GSM{number}" for number in range(100, 124)]
     rows = [
         ["!Series_title", "A study"],
-        ["!Sample_geo_accession", *data.expression.index],
+        ["!Sample_geo_accession", *accessions],
         ["!Sample_characteristics_ch1", *(f"diagnosis: {name}" for name in data.labels)],
         ["!series_matrix_table_begin"],
-        ["ID_REF", *data.expression.index],
+        ["ID_REF", *accessions],
         *([gene, *map(str, values)] for gene, values in data.expression.items()),
         ["!series_matrix_table_end"],
     ]

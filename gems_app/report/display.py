@@ -49,7 +49,8 @@ def rows_matching(table: pd.DataFrame, text: str) -> pd.DataFrame:
         return table
     words = table.select_dtypes(exclude="number").fillna("").astype(str)
     holds_text = words.apply(lambda cells: cells.str.contains(text.strip(), case=False, regex=False))
-    return table.loc[holds_text.any(axis=1)]
+    matching: pd.DataFrame = table.loc[holds_text.any(axis=1).to_numpy()]
+    return matching
 
 
 def _is_ours(heading: str) -> bool:

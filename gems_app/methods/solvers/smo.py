@@ -12,6 +12,8 @@ from gems_app.compiling import compiled
 from gems_app.methods.solvers.precision import ROUNDING, kernel_variance, tolerance_at
 
 STEPS_PER_SAMPLE = 2_000
+PLACES = 2**16 - 1  # beyond the limit on samples
+MAGNITUDE, NOBODY = 2**63 - 1, -(2**63)
 
 
 @compiled
@@ -68,26 +70,31 @@ def _ascend(
 ) -> bool:
     """Improve `a` and its `gradient` in place, and say whether they reached the optimum."""
     n_samples = len(a)
+    row = other_row = diagonal
+    move = highest = 0.0
     for _ in range(STEPS_PER_SAMPLE * n_samples):
         if stop[0]:
             break
-        rising, highest = 0, -np.inf
+        steepest = NOBODY
         for i in range(n_samples):
-            slope = gradient[i] if a[i] < upper[i] else -np.inf
-            if slope > highest:
-                rising, highest = i, slope
+            gradient[i] -= move * (row[i] - other_row[i])
+            # Measured from the last step's highest, the slopes that compete are near zero, where keys are finest.
+            steepest = max(steepest, _key(gradient[i] - highest, i) if a[i] < upper[i] else NOBODY)
+        if steepest == NOBODY:
+            return True
+        rising = _place(steepest)
+        highest, row = gradient[rising], kernel[rising]
 
-        row = kernel[rising]
         flattest = ROUNDING * diagonal[rising] + 1e-100  # identical samples have no curvature
-        falling, best_gain, widest_gap = 0, 0.0, 0.0
+        best_gain, violations = NOBODY, 0
         for i in range(n_samples):
             gap = max(highest - gradient[i], 0.0) if a[i] > lower[i] else 0.0
-            widest_gap = max(widest_gap, gap)
+            violations += gap >= tolerance
             gain = gap * gap / max(diagonal[rising] + diagonal[i] - 2 * row[i], flattest)
-            if gain > best_gain:
-                falling, best_gain = i, gain
-        if widest_gap < tolerance:
+            best_gain = max(best_gain, _key(gain, i))
+        if not violations:
             return True
+        falling = _place(best_gain)
 
         curvature = max(diagonal[rising] + diagonal[falling] - 2 * row[falling], flattest)
         room_to_rise, room_to_fall = upper[rising] - a[rising], a[falling] - lower[falling]
@@ -95,9 +102,24 @@ def _ascend(
         a[rising] = upper[rising] if move == room_to_rise else a[rising] + move
         a[falling] = lower[falling] if move == room_to_fall else a[falling] - move
         other_row = kernel[falling]
-        for i in range(n_samples):
-            gradient[i] -= move * (row[i] - other_row[i])
+    for i in range(n_samples):
+        gradient[i] -= move * (row[i] - other_row[i])
     return False
+
+
+@compiled
+def _key(value: float, place: int) -> int:
+    """An integer that sorts as `value` does, with `place` in its last bits.
+
+    The compiler can take the maximum of several integers at once, but can't do so to find a maximum's place.
+    """
+    bits = int(np.float64(value).view(np.int64))
+    return ((bits ^ ((bits >> 63) & MAGNITUDE)) | PLACES) - place
+
+
+@compiled
+def _place(key: int) -> int:
+    return PLACES - (key & PLACES)
 
 
 @compiled

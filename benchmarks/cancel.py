@@ -3,34 +3,21 @@
 uv run python benchmarks/cancel.py
 """
 
-import tempfile
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
-import numpy as np
-from scipy.io import savemat
+from simulation import Population
 
 import gems_app as gems
 from gems_app.progress import Cancelled, Monitor
 
-SAMPLES, GENES, CLASSES = 2000, 20_000, 10
 MOMENTS = (0.2, 1, 2, 3, 5, 8, 13)  # seconds into the run
 
 
-def simulated(samples: int, genes: int):
-    generator = np.random.default_rng(0)
-    labels = np.arange(samples) % CLASSES
-    values = generator.normal(size=(samples, genes)) + 0.1 * generator.normal(size=(CLASSES, genes))[labels]
-    with tempfile.TemporaryDirectory() as folder:
-        savemat(path := Path(folder) / "cohort.mat", {"data": np.column_stack([labels, values])})
-        return gems.load(path)
-
-
 def main() -> None:
-    gems.run(simulated(50, 100))  # compiles
-    data = simulated(SAMPLES, GENES)
+    gems.run(Population(100, 10, 20, 1, seed=0).draw(50))  # compiles
+    data = Population(20_000, 10, 20, 1, seed=0).draw(2000)
     for moment in MOMENTS:
         monitor = Monitor()
         threading.Timer(moment, monitor.stop.set).start()

@@ -1,18 +1,21 @@
-"""Time the engine beside a scikit-learn Pipeline in nested GridSearchCV.
+"""Time the engine beside nested GridSearchCV, and beside SVC on shared Gram matrices.
 
-    uv run python benchmarks/speed.py DATA_FOLDER [SET ...]
+    uv run python benchmarks/speed.py DATA_FOLDER [SET ...] [--splits 4]
 
-DATA_FOLDER holds statnikov/SET.mat. Both sides get the same data, folds and grid, and one thread.
+DATA_FOLDER holds statnikov/SET.mat. All sides get the same data, folds and grid, and one thread. The engine runs
+whole. The baselines run on a sample of the 90 inner splits and are scaled up; their ten refits are not charged.
 """
 
 import argparse
-import platform
 import statistics
 import time
+from collections import Counter
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-import sklearn
+import pandas as pd
+from markdown_table import print_table
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.metrics import accuracy_score, make_scorer
 from sklearn.model_selection import GridSearchCV
@@ -24,18 +27,22 @@ from threadpoolctl import threadpool_limits
 
 import gems_app as gems
 from gems_app.data.cohort import Cohort
-from gems_app.engine.plan import Plan
 from gems_app.engine.search import Search
-from gems_app.engine.splits import draw_folds
+from gems_app.engine.shared_sweeps import merged
+from gems_app.engine.splits import Split, draw_folds
+from gems_app.engine.sweep import sweep
+from gems_app.methods.preprocessing.matrices import Matrices
+from gems_app.progress import StopFlag
 
+SETS = ("SRBCT", "9_Tumors", "Brain_Tumor1", "11_Tumors")
+PLAN = gems.preset("statnikov", classifiers=["svm-ovr"], rankers=["bw"])
 ENGINE_RUNS = 5
 
 
-def grid_search_calls(cohort: Cohort, plan: Plan, candidates: list) -> tuple[np.ndarray, list[int]]:
-    """Every sample's held-out call, and the candidate that won in each outer fold."""
+def grid_search(cohort: Cohort, candidates: list, split: Split) -> list[int]:
+    """How many held-out samples each candidate calls correctly."""
     machine = OneVsRestClassifier(SVC(kernel="poly", gamma=1, coef0=0))
     pipeline = Pipeline([("scale", MinMaxScaler()), ("select", SelectKBest(f_classif)), ("svm", machine)])
-    # One entry for each candidate keeps the engine's order, and so its way of breaking ties.
     grid = [
         {
             "select__k": [candidate.subset.count if candidate.subset else "all"],
@@ -44,54 +51,81 @@ def grid_search_calls(cohort: Cohort, plan: Plan, candidates: list) -> tuple[np.
         }
         for candidate in candidates
     ]
-    calls, winners = np.empty_like(cohort.labels), []
-    for fold in draw_folds(plan, cohort).outer:
-        rows = fold.split.training
-        inner = [(np.searchsorted(rows, split.training), np.searchsorted(rows, split.held_out)) for split in fold.inner]
-        search = GridSearchCV(pipeline, grid, cv=inner, scoring=make_scorer(accuracy_score, normalize=False))
-        search.fit(cohort.values[rows], cohort.labels[rows])
-        calls[fold.split.held_out] = search.predict(cohort.values[fold.split.held_out])
-        winners.append(search.best_index_)
-    return calls, winners
+    scoring = make_scorer(accuracy_score, normalize=False)
+    search = GridSearchCV(pipeline, grid, cv=[(split.training, split.held_out)], scoring=scoring, refit=False)
+    return list(search.fit(cohort.values, cohort.labels).cv_results_["mean_test_score"])
 
 
-def compare(path: Path) -> None:
-    data, plan = gems.load(path), gems.preset("statnikov", classifiers=["svm-ovr"], rankers=["bw"])
-    cohort = Cohort.of(data)
-    candidates = Search.of(plan, cohort.genes, len(cohort.samples)).candidates
+def precomputed(cohort: Cohort, candidates: list, split: Split) -> list[int]:
+    """The same, with one scaling and ranking for the split, one Gram matrix for each count, and bare SVCs."""
+    labels, scaler = cohort.labels[split.training], MinMaxScaler().fit(cohort.values[split.training])
+    known, new = (scaler.transform(cohort.values[rows]) for rows in (split.training, split.held_out))
+    order, correct = np.argsort(-np.nan_to_num(f_classif(known, labels)[0])), []
+    for subset, alike in groupby(candidates, lambda candidate: candidate.subset):
+        genes = order[: subset.count] if subset else slice(None)
+        gram, products = known[:, genes] @ known[:, genes].T, new[:, genes] @ known[:, genes].T
+        for degree, settings in groupby((candidate.setting for candidate in alike), lambda setting: setting.degree):
+            kernel, new_kernel, classes = gram**degree, products**degree, np.unique(labels)
+            for setting in settings:
+                machine = SVC(kernel="precomputed", C=setting.cost)
+                decisions = [machine.fit(kernel, labels == each).decision_function(new_kernel) for each in classes]
+                correct.append((classes[np.argmax(decisions, axis=0)] == cohort.labels[split.held_out]).sum())
+    return correct
 
-    gems.run(data, plan, workers=1)  # compiles
+
+def engine_seconds(data, workers: int, clock) -> float:
     timings = []
-    for _ in range(ENGINE_RUNS):
-        start = time.perf_counter()
-        ours = gems.run(data, plan, workers=1).overall
-        timings.append(time.perf_counter() - start)
-    engine_seconds = statistics.median(timings)
+    for _ in range(1 + ENGINE_RUNS):  # the first compiles
+        start = clock()
+        gems.run(data, PLAN, workers)
+        timings.append(clock() - start)
+    return statistics.median(timings[1:])
 
-    start = time.perf_counter()
-    calls, winners = grid_search_calls(cohort, plan, candidates)
-    baseline_seconds = time.perf_counter() - start
 
-    same_winner = [
-        fold.recipe.candidates == (candidates[winner],) for fold, winner in zip(ours.folds, winners, strict=True)
-    ]
-    print(f"{path.stem}: {len(cohort.samples)} x {len(cohort.genes)}, {len(candidates)} candidates")
-    print(f"  nested GridSearchCV  {baseline_seconds:8.2f} s  accuracy {np.mean(calls == cohort.labels):.3f}")
-    print(f"  GEMS (median of {ENGINE_RUNS})   {engine_seconds:8.2f} s  accuracy {ours.metrics.accuracy:.3f}")
-    print(f"  {baseline_seconds / engine_seconds:.0f} times faster")
-    print(f"  same winner in {sum(same_winner)} of {len(same_winner)} folds")
-    print(f"  same call for {np.sum(calls[ours.rows] == ours.predicted)} of {len(calls)} samples")
+def compare(data, n_splits: int) -> tuple[dict, dict]:
+    """The ratios, and where the engine's time goes."""
+    cohort, seconds = Cohort.of(data), engine_seconds(data, 1, time.process_time)
+    folds, matrices = draw_folds(PLAN, cohort), Matrices(cohort.values)
+    search = Search.of(PLAN, cohort.genes, len(cohort.samples))
+
+    def swept(split: Split):
+        return sweep(search, matrices, split, cohort.labels[split.training], len(cohort.classes), StopFlag())
+
+    inner = [split for fold in folds.outer for split in fold.inner]
+    sample = [inner[place] for place in np.random.default_rng(0).choice(len(inner), n_splits, replace=False)]
+    ours = [(swept(split).scores.argmax(axis=2) == cohort.labels[split.held_out]).sum(axis=1) for split in sample]
+    row = {"GEMS, s": f"{seconds:.2f}"}
+    for name, baseline in (("GridSearchCV", grid_search), ("precomputed", precomputed)):
+        start = time.process_time()
+        same = np.equal(ours, [baseline(cohort, search.candidates, split) for split in sample])
+        scaled = (time.process_time() - start) * len(inner) / n_splits
+        row |= {f"{name}, s": scaled, f"{name}, ratio": scaled / seconds, f"{name}, same": f"{same.sum()}/{same.size}"}
+
+    parts = sum((Counter(swept(split).seconds) for split in merged(folds.splits).values()), Counter())
+    parts["checks, choosing, final model"] = seconds - parts.total()
+    return row, {part: 100 * spent / seconds for part, spent in parts.items()}
+
+
+def two_workers(data) -> dict:
+    """By the clock on the wall, so it needs an idle machine."""
+    one, two = (engine_seconds(data, workers, time.perf_counter) for workers in (1, 2))
+    return {"one worker, s": one, "two, s": two, "ratio": one / two}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("sets", nargs="*", default=["SRBCT"])
+    parser.add_argument("sets", nargs="*", default=SETS)
+    parser.add_argument("--splits", type=int, default=4, help="of the 90; 0 leaves the baselines out")
     arguments = parser.parse_args()
-    print(f"{platform.machine()}, Python {platform.python_version()}, scikit-learn {sklearn.__version__}")
-    with threadpool_limits(limits=1):
-        for name in arguments.sets:
-            compare(arguments.folder / "statnikov" / f"{name}.mat")
+    data = {name: gems.load(arguments.folder / "statnikov" / f"{name}.mat") for name in arguments.sets}
+    print_table("Workers", pd.DataFrame({name: two_workers(data[name]) for name in data}).T, "{:.2f}")
+    if arguments.splits:
+        with threadpool_limits(limits=1):
+            results = {name: compare(data[name], arguments.splits) for name in data}
+        print_table("Processor time", pd.DataFrame({name: row for name, (row, _) in results.items()}).T, "{:.0f}")
+        shares = pd.DataFrame({name: parts for name, (_, parts) in results.items()}).T
+        print_table("Percent of the engine's time", shares, "{:.0f}")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """Rerun the study of Statnikov et al. 2004, and print its results as Markdown tables.
 
-    uv run python benchmarks/statnikov.py DATA_FOLDER [--parts cost,kfold,selection,loo] [--figure gain.png]
+    uv run python benchmarks/statnikov.py DATA_FOLDER [--parts cost,kfold,selection,loo,whole] [--figure gain.png]
 
 DATA_FOLDER holds statnikov/*.mat.
 """
 
 import argparse
+import sys
 import time
 from pathlib import Path
 
@@ -13,6 +14,8 @@ import pandas as pd
 from markdown_table import print_table
 
 import gems_app as gems
+from gems_app.data.cohort import Cohort
+from gems_app.engine.forecast import Forecast
 from gems_app.report.comparison import comparison_table
 from gems_app.report.gene_selection import gain_figure, gain_table, gene_count_table
 from gems_app.report.saving import save_figure
@@ -80,10 +83,26 @@ def with_selection(data: dict, figure: Path | None, workers: int | None) -> None
         save_figure(gain_figure(*studies.values()), figure)
 
 
+def whole_preset(data: dict, workers: int | None) -> None:
+    plan, rows = gems.preset("statnikov"), {}
+    for name in SETS:
+        start, processor_start = time.perf_counter(), time.process_time()
+        gems.run(data[name], plan, workers)
+        rows[name] = {
+            "models": Forecast.of(plan, Cohort.of(data[name])).n_models,
+            "seconds": time.perf_counter() - start,
+            "processor seconds": time.process_time() - processor_start,
+        }
+        print(name, rows[name], file=sys.stderr)
+    table = pd.DataFrame(rows).T
+    table.loc["All"] = table.sum()
+    print_table("The whole preset", table, "{:,.0f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--parts", default="cost,kfold,selection,loo")
+    parser.add_argument("--parts", default="cost,kfold,selection,loo,whole")
     parser.add_argument("--figure", type=Path, help="where to save the gain from gene selection")
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
@@ -93,6 +112,7 @@ def main() -> None:
         "kfold": lambda: without_selection(data, "kfold", FURTHER_CLASSIFIERS, arguments.workers),
         "selection": lambda: with_selection(data, arguments.figure, arguments.workers),
         "loo": lambda: without_selection(data, "loo", [], arguments.workers),
+        "whole": lambda: whole_preset(data, arguments.workers),
     }
     for part in arguments.parts.split(","):
         parts[part]()

@@ -72,11 +72,20 @@ def write_text(path: Path, text: str) -> None:
         temporary.write_text(text, encoding="utf-8", errors="replace", newline="\n")
 
 
+def bytes_in(folder: Path) -> int:
+    """Of the files that are directly in it, or 0 if there is no telling."""
+    try:
+        return sum(path.stat().st_size for path in folder.iterdir() if path.is_file())
+    except OSError:
+        return 0
+
+
 def make_writable_folder(folder: Path, room: int = 0) -> None:
-    """`room` is how many bytes it must have free."""
+    """`room` is how many bytes it must hold in the end. What a broken-off run wrote there counts towards it."""
     with _writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
-        if (free := shutil.disk_usage(folder).free) < room:
+        needed = room and room - bytes_in(folder)
+        if (free := shutil.disk_usage(folder).free) < needed:
             message = f'The disk that holds "{folder}" has {size_in_words(free)} free.'
-            raise refusal("disk-full", message, f"The results need about {size_in_words(room)}: make room.")
+            raise refusal("disk-full", message, f"The results need about {size_in_words(needed)}: make room.")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -121,8 +122,12 @@ def run(
         print_fields({"Cost": about_plan.describe_cost(checked.forecast, checked.workers, seconds)})
         print_problems(about_plan.slow_choices(checked.forecast, checked.workers, seconds))
         return
-    with progress_bar() as monitor:
-        study = run_checked(checked, scheduler, out / CHECKPOINTS, monitor)
+    try:
+        with progress_bar() as monitor:
+            study = run_checked(checked, scheduler, out / CHECKPOINTS, monitor)
+    except KeyboardInterrupt:
+        print("Stopped. Run the same command again to go on from here.", file=sys.stderr)
+        raise
 
     from gems_app.report.folder import write_results
 

@@ -9,17 +9,18 @@ from gems_app.engine.preflight import Preflight
 from gems_app.engine.run import run_checked
 from gems_app.engine.study import Study
 from gems_app.engine.study_file import save_study
-from gems_app.files import make_writable_folder
+from gems_app.files import bytes_in, make_writable_folder
 from gems_app.problems import GemsError, Problem
 from gems_app.progress import Monitor, Progress
 
-LONGEST_STEM = 60
+LONGEST_STEM = 50  # a character takes up to 4 bytes, and a file's name may have 255
 
 
 def storage_problems(checked: Preflight, folder: Path) -> list[Problem]:
     """A warning and not a refusal, since the user may have another disk to save to."""
+    own = Checkpoints(folder, checked.cohort.checksum, checked.forecast.plan)
     try:
-        make_writable_folder(folder, checked.forecast.disk)
+        make_writable_folder(folder, checked.forecast.disk - bytes_in(own.folder))
     except GemsError as error:
         remedy = "GEMS can run, but can't keep its work against a crash. Save the study elsewhere when it ends."
         return [Problem(error.problem.code, "warning", error.problem.message, remedy)]

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from threading import Event as LocalEvent
 from threading import Thread
 from time import monotonic, sleep
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from distributed import Client, Event, KilledWorker, get_client
 from distributed.versions import VersionMismatchWarning
@@ -70,40 +70,47 @@ class ClusterWorkers(Workers):
 
     def share(self, value: object) -> object:
         # As a task, the value stays with the scheduler, and outlives any worker. Scattered data would not.
-        with warnings.catch_warnings():
+        with _losses(self._client), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(_unchanged, value, pure=False)
 
     def submit(self, function: Callable[..., T], *arguments: object) -> "Future[T]":
-        with self._losses():
+        with _losses(self._client):
             return self.executor.submit(_on_worker, self.event_name, _versions_that_matter(), function, *arguments)
 
     def result(self, future: "Future[T]") -> T:
-        with self._losses():
+        with _losses(self._client):
             return super().result(future)
 
     def while_waiting(self) -> None:
-        if self._client.status != "running":
-            raise self._lost()
+        _check_connection(self._client)
         if monotonic() - self._last_look > CONNECT_SECONDS:  # a batch queue hands out workers one by one
             self.count, self._last_look = max(1, sum(self._client.nthreads().values())), monotonic()
 
-    @contextmanager
-    def _losses(self) -> Iterator[None]:
-        try:
-            yield
-        except KilledWorker:
-            message = "The cluster's workers keep dying on this job, most likely for lack of memory."
-            raise refusal("cluster-lost", message, f"Give them more. {RESUME}") from None
-        except (OSError, CancelledError):
-            raise self._lost() from None
-        except Exception:
-            if self._client.status == "running":
-                raise
-            raise self._lost() from None
 
-    def _lost(self) -> GemsError:
-        return refusal("cluster-lost", "The connection to the cluster was lost.", RESUME)
+@contextmanager
+def _losses(client: Client) -> Iterator[None]:
+    """Around everything that talks to the cluster."""
+    try:
+        _check_connection(client)
+        yield
+    except KilledWorker:
+        message = "The cluster's workers keep dying on this job, most likely for lack of memory."
+        raise refusal("cluster-lost", message, f"Give them more. {RESUME}") from None
+    except (OSError, CancelledError):
+        raise _lost() from None
+    except Exception:
+        _check_connection(client)
+        raise
+
+
+def _check_connection(client: Client) -> None:
+    if client.status != "running":
+        raise _lost() from None
+
+
+def _lost() -> GemsError:
+    return refusal("cluster-lost", "The connection to the cluster was lost.", RESUME)
 
 
 @contextmanager
@@ -111,16 +118,19 @@ def cluster(address: str, monitor: Monitor) -> Iterator[Workers]:
     monitor.report(Progress("Connecting to the cluster"))
     client = _connected(address)
     try:
-        while not client.nthreads():
-            monitor.report(Progress("Waiting for the cluster's first worker"))
-            monitor.stop.check()
-            sleep(10 * POLL_SECONDS)
-        _check_workers(client)
-        workers = ClusterWorkers(client, monitor.stop)
+        with _losses(client):
+            _check_versions(client, "scheduler")
+            while not client.nthreads():
+                monitor.report(Progress("Waiting for the cluster's first worker"))
+                monitor.stop.check()
+                sleep(10 * POLL_SECONDS)
+                _check_connection(client)
+            _check_versions(client, "workers")
+            workers = ClusterWorkers(client, monitor.stop)
         try:
             yield workers
         except BaseException:
-            if client.status == "running":
+            with suppress(GemsError), _losses(client):
                 Event(workers.event_name, client).set()
             raise
     finally:
@@ -139,15 +149,18 @@ def _connected(address: str) -> Client:
         raise refusal("cluster-unreachable", message, remedy) from None
 
 
-def _check_workers(client: Client) -> None:
-    """Before any data is sent."""
-    ours: Any = client.get_versions()
-    for theirs in (ours["scheduler"], *ours["workers"].values()):
-        _refuse_other_versions(*({"Dask": side["packages"]["distributed"]} for side in (ours["client"], theirs)))
+def _check_versions(client: Client, role: Literal["scheduler", "workers"]) -> None:
+    """Before any data is sent. The scheduler unpacks every task, so it needs GEMS too."""
+    dask: Any = client.get_versions()
+    for theirs in (dask["scheduler"], *dask["workers"].values()):
+        _refuse_other_versions(*({"Dask": side["packages"]["distributed"]} for side in (dask["client"], theirs)))
     try:
-        found = client.run(_versions_that_matter)
-    except ImportError:
-        message = "GEMS is not installed on the cluster's workers, or is of another version."
+        if role == "scheduler":
+            found = [client.run_on_scheduler(_versions_that_matter)]
+        else:
+            found = list(client.run(_versions_that_matter).values())
+    except (ImportError, AttributeError):
+        message = f"GEMS is not installed on the cluster's {role}, or is of another version."
         raise refusal("cluster-version", message, "Install the same version on both sides.") from None
-    for theirs in found.values():
+    for theirs in found:
         _refuse_other_versions(_versions_that_matter(), theirs)

@@ -54,7 +54,7 @@ class HeldOut(Evaluation):
     folds: tuple[FoldResult, ...]
 
     # Folds share training samples, so their errors go together. benchmarks/honesty.py shows what this is worth.
-    design_effect: ClassVar[float] = 1.0
+    design_effect: ClassVar[float] = 1.5
 
     @classmethod
     def pooled(cls, folds: Sequence[FoldResult], who: Roster) -> "HeldOut":

@@ -1,4 +1,4 @@
-"""The .gemsmodel format. docs/model-file.md describes it."""
+"""The .gemsmodel format. docs/files.md describes it."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Self

@@ -13,7 +13,7 @@ from gems_app.problems import refusal
 FORMATS = ("png", "svg", "pdf")
 DOTS_PER_INCH = 300
 # A signed number, or a sign alone (as in a receptor status), is no formula.
-FORMULA = re.compile(r"[=@\t\r]|[-+](?!\d*\.?\d*\Z)")
+FORMULA = re.compile(r"[\t\n]|\s*(?:[=@]|[-+](?!\d*\.?\d*\Z))")
 
 
 def rendered(figure: Figure, kind: str) -> bytes:
@@ -32,11 +32,16 @@ def save_figure(figure: Figure, path: Path) -> None:
         temporary.write_bytes(rendered(figure, suffix))
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    def as_text(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+def _as_text(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    # A lone carriage return isn't quoted, so what follows it would begin a row.
+    text = cell.replace("\r\n", "\n").replace("\r", "\n")
+    return f"'{text}" if FORMULA.match(text) else text
 
-    text = table.map(as_text).to_csv(index=False, lineterminator="\n")
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    text = table.map(_as_text).rename(columns=_as_text).to_csv(index=False, lineterminator="\n")
     with replacing(path) as temporary:
         # Excel takes a file for UTF-8 only if it starts with a byte-order mark, which scripts would rather not see.
         temporary.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))

@@ -1,0 +1,134 @@
+"""Names are the user's text wherever they go: never markup, mathematics, a formula or a path."""
+
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from matplotlib.text import Text
+
+import gems_app as gems
+from gems_app.data.profile import Profile
+from gems_app.progress import StopFlag
+from gems_app.report import data_figures, folder, saving
+from gems_app.report.exhibits import SECTIONS, FigureExhibit
+from tests.support import dataset, gems_command, simulate, small_plan, write_table
+
+# Whether there is a font for every script depends on the computer.
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing from font")
+
+NAMES = ["<b>x</b>", "=1+1", "$a_b$", "_x", "a/b", "肿瘤", "../../up"]
+SAMPLES, GENES = [f"{name}{number}" for number in "123" for name in NAMES], [f"{name}g" for name in NAMES]
+EXHIBITS = [exhibit for section in SECTIONS.values() for exhibit in section]
+
+
+@pytest.fixture(scope="module")
+def matrix(tmp_path_factory):
+    data = dataset(*simulate((3,) * len(NAMES), len(GENES), effect=3), names=NAMES)
+    data.expression.index = data.annotations.index = pd.Index(SAMPLES, name="sample")
+    data.expression.columns = GENES
+    return write_table(tmp_path_factory.mktemp("names") / "matrix.csv", data)
+
+
+@pytest.fixture(scope="module")
+def study(matrix):
+    data = replace(gems.load(matrix, positive_class="<b>x</b>"), descriptions=dict(zip(GENES, NAMES, strict=True)))
+    return gems.run(data, small_plan(classifiers=["lssvm-linear"], genes=["all"], outer_folds=3))
+
+
+@pytest.fixture(scope="module")
+def results(study, matrix):
+    """With an external validation. The figures' files are left empty, since drawing is tested apart."""
+    out = matrix.parent / "deep" / "down" / "results"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(saving, "rendered", lambda figure, kind: b" ")
+        folder.write_results(study, out)
+        assert gems_command("predict", out / folder.MODEL, matrix, "--out", out / "new.csv") == 0
+    return out
+
+
+def drawn_as_typed(figure):
+    figure.draw_without_rendering()
+    texts = [text for text in figure.findobj(Text) if text.get_visible()]
+    assert not [text for text in texts if "$" in text.get_text() and text.get_parse_math()]
+    return {text.get_text() for text in texts}
+
+
+def cells_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.reader(stream))
+
+
+@pytest.mark.parametrize("exhibit", [one for one in EXHIBITS if isinstance(one, FigureExhibit)], ids=lambda e: e.stem)
+def test_a_studys_figures_show_names_as_typed(exhibit, study):
+    expected = {
+        "confusion": NAMES,
+        "roc": [f"{study.classes[label]} (AUC {curve.auc:.3f})" for label, curve in study.overall.roc_curves.items()],
+        "heat-map": [*NAMES, *(f"{gene} {name}" for gene, name in zip(GENES, NAMES, strict=True))],
+    }
+    if exhibit.stem in expected or exhibit.applies(study):
+        assert drawn_as_typed(exhibit.make(study)) >= set(expected.get(exhibit.stem, []))
+
+
+def test_the_datas_figures_show_classes_samples_and_outliers_as_typed(matrix):
+    data = gems.load(matrix)
+    profile = Profile.of(data, StopFlag())
+    assert drawn_as_typed(data_figures.distribution_figure(profile, data.labels)) >= {*NAMES, *SAMPLES}
+    values, labels = simulate((6,) * len(NAMES), effect=0)
+    values[0] += 40
+    data = dataset(values, labels, names=NAMES)
+    profile = Profile.of(data, StopFlag())
+    for draw in (data_figures.distribution_figure, data_figures.pca_figure):
+        assert drawn_as_typed(draw(profile, data.labels.rename({"s0": "$s_0$"}))) >= {*NAMES, "$s_0$"}
+
+
+def test_the_report_shows_names_as_typed(results):
+    page = BeautifulSoup((results / folder.REPORT).read_text(encoding="utf-8"), "html.parser")
+    assert {cell.get_text() for cell in page("td")} >= {*NAMES, *SAMPLES, *GENES}
+    assert 'Finding "<b>x</b>"' in [term.get_text() for term in page("dt")]
+    assert not page("b")
+
+
+def test_no_table_of_the_results_has_a_formula_and_other_names_are_unchanged(results):
+    tables = {path.relative_to(results).as_posix(): cells_of(path) for path in results.rglob("*.csv")}
+    cells = {name: {cell for row in rows for cell in row} for name, rows in tables.items()}
+    assert not [cell for own in cells.values() for cell in own if cell.startswith("=")]
+    for name, expected in {
+        "predictions.csv": NAMES + SAMPLES,
+        "calls.csv": NAMES + SAMPLES,
+        "new.csv": SAMPLES,
+        "tables/genes.csv": NAMES + GENES,
+        "tables/samples.csv": SAMPLES,
+        "new-validation/tables/classes.csv": NAMES,
+    }.items():
+        assert cells[name] >= {f"'{text}" if text.startswith("=") else text for text in expected}, name
+
+
+def test_no_name_steers_a_path(results, study, matrix):
+    def files(exhibits):
+        for one in exhibits:
+            is_figure = isinstance(one, FigureExhibit)
+            yield from (f"figures/{one.stem}.{kind}" for kind in saving.FORMATS if is_figure)
+            yield from [] if is_figure else [f"tables/{one.stem}.csv"]
+
+    own = [*folder.in_the_way(results), "new.csv", *files(one for one in EXHIBITS if one.applies(study))]
+    validation = [f"new-validation/{name}" for name in (folder.SUMMARY, *files(folder.BY_CLASS))]
+    expected = {matrix, *(results / name for name in own + validation)} - {results / "figures", results / "tables"}
+    assert {path for path in matrix.parent.rglob("*") if path.is_file()} == expected
+
+
+def test_the_study_and_the_model_keep_names_as_typed(results):
+    study, model = gems.load_study(results / folder.STUDY), gems.load_model(results / folder.MODEL)
+    assert (set(study.classes), list(study.roster.samples)) == (set(NAMES), SAMPLES)
+    assert (set(model.classes), dict(model.descriptions)) == (set(NAMES), dict(zip(GENES, NAMES, strict=True)))
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [("=1+1", "'=1+1"), (" =1+1", "' =1+1"), ("\n@x", "'\n@x"), ("a\r=1+1", "a\n=1+1"), ("a\r\n=1", "a\n=1")],
+)
+def test_no_formula_hides_in_a_heading_behind_a_space_or_after_a_line_break(text, written, tmp_path):
+    saving.write_csv(pd.DataFrame({text: [text], "value": np.array([-0.5])}), tmp_path / "t.csv")
+    assert cells_of(tmp_path / "t.csv") == [[written, "value"], [written, "-0.5"]]

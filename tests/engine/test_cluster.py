@@ -40,12 +40,17 @@ class Cluster:
         self.address = eventually(self._announced_address)
 
     def start_workers(self, count):
-        """So many as are lacking."""
+        """Until there are at least so many."""
         self.workers = [worker for worker in self.workers if worker.poll() is None]
         options = self.address, "--no-nanny", "--nthreads", "1", "--local-directory", "."
         self.workers += [self._start("worker", *options) for _ in range(count - len(self.workers))]
         with self.client() as client:
-            eventually(lambda: len(client.nthreads()) == count)
+            eventually(lambda: len(client.nthreads()) == len(self.workers))
+
+    def stop(self):
+        for process in self.processes:
+            kill(process)
+        (self._folder / "scheduler.json").unlink(missing_ok=True)
 
     def client(self):
         return distributed.Client(self.address, set_as_default=False)
@@ -75,8 +80,7 @@ def started(folder, preamble=""):
         cluster.start_scheduler()
         yield cluster
     finally:
-        for process in cluster.processes:
-            kill(process)
+        cluster.stop()
 
 
 @pytest.fixture(scope="module")
@@ -86,9 +90,18 @@ def shared_cluster(tmp_path_factory):
 
 
 @pytest.fixture
-def cluster(shared_cluster):
-    shared_cluster.start_workers(2)
+def running(shared_cluster):
+    """Starting a process is slow, so only what an earlier test killed is started again."""
+    if shared_cluster.scheduler.poll() is not None:
+        shared_cluster.stop()
+        shared_cluster.start_scheduler()
     return shared_cluster
+
+
+@pytest.fixture
+def cluster(running):
+    running.start_workers(2)
+    return running
 
 
 @pytest.fixture(scope="module")
@@ -179,12 +192,11 @@ def test_killing_a_worker_mid_run_changes_nothing(cluster, long_study):
     assert len(sweeps_done(cluster)) == 1
 
 
-def test_losing_the_scheduler_mid_run_is_said_and_keeps_the_finished_work(long_study, tmp_path):
-    with started(tmp_path) as cluster:
-        cluster.start_workers(1)
-        monitor = once_at("Cross-validating: 2 ", lambda: kill(cluster.scheduler))
-        with refused("cluster-lost", "run again"):
-            gems.run(DATA, LONG_PLAN, scheduler=cluster.address, checkpoints=tmp_path, monitor=monitor)
+def test_losing_the_scheduler_mid_run_is_said_and_keeps_the_finished_work(running, long_study, tmp_path):
+    running.start_workers(1)
+    monitor = once_at("Cross-validating: 2 ", lambda: kill(running.scheduler))
+    with refused("cluster-lost", "run again"):
+        gems.run(DATA, LONG_PLAN, scheduler=running.address, checkpoints=tmp_path, monitor=monitor)
     assert len(list(tmp_path.rglob("*.npz"))) >= 2
     assert plain(gems.run(DATA, LONG_PLAN, checkpoints=tmp_path)) == long_study
 

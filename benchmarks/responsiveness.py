@@ -1,0 +1,78 @@
+"""How soon help and the window appear, and the longest that the window's event loop stalls during a run.
+
+    uv run python benchmarks/responsiveness.py
+
+It needs a display, or QT_QPA_PLATFORM=offscreen, and an idle machine.
+"""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from gems_app.gui.rail import Step
+from gems_app.gui.window import Window
+
+LAUNCHES = 5
+TICK_MS = 5
+# The real start, broken off at the first paint.
+UNTIL_PAINTED = """
+import os
+from gems_app.gui.window import Window
+Window.paintEvent = lambda *_: os._exit(0)
+from gems_app.cli import main
+main([])
+"""
+
+
+def seconds_for(*arguments: str) -> float:
+    timings = []
+    for _ in range(LAUNCHES):
+        start = time.perf_counter()
+        subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+        timings.append(time.perf_counter() - start)
+    return statistics.median(timings)
+
+
+def longest_stall(until) -> float:
+    ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer(interval=TICK_MS)
+    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), until() and loop.quit()))
+    timer.start()
+    loop.exec()
+    return max(later - earlier for earlier, later in pairwise(ticks))
+
+
+def stalls(preset: str) -> None:
+    with tempfile.TemporaryDirectory() as home:
+        window = Window(home_folder=Path(home))
+        window.show()
+        longest_stall(lambda: window.wizard)
+        import gems_app as gems
+
+        window.wizard.workspace.set_plan(gems.preset(preset, **{"statnikov": {"genes": ["all"]}}.get(preset, {})))
+        window.pages[Step.START].example.click()
+        longest_stall(window.skip.isEnabled)
+        window.skip.click()
+        window.pages[Step.RUN].start.click()
+        stall = longest_stall(lambda: window.step is Step.RESULTS)
+        print(f"{preset} on the example, from Run to the results: longest stall {1000 * stall:.0f} ms")
+        longest_stall(window.close)
+
+
+def main() -> None:
+    print(f"gems --help: {seconds_for('-m', 'gems_app', '--help'):.2f} s")
+    print(f"the window: {seconds_for('-c', UNTIL_PAINTED):.2f} s")
+    application = QApplication([])
+    for preset in ("recommended", "statnikov", "pochet"):
+        stalls(preset)
+    application.quit()
+
+
+if __name__ == "__main__":
+    main()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,12 +13,20 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def compiled(function: Function) -> Function:
     """Compile on first use and keep the result on disk. The GIL is released, so threads run in parallel."""
-    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+    return _jit(function)
 
 
 def compiled_sum(function: Function) -> Function:
     """The same, for a loop whose terms may be added in any order, and so several at once."""
-    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc"})(function))
+    return _jit(function, fastmath={"reassoc"})
+
+
+def _jit(function: Function, **options: object) -> Function:
+    jit = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+    try:
+        return cast(Function, jit(cache=True))
+    except RuntimeError:  # no folder can be written, so each process compiles for itself
+        return cast(Function, jit(cache=False))
 
 
 @contextmanager

@@ -103,7 +103,8 @@ def _workers(count: int, scheduler: str | None, monitor: Monitor) -> AbstractCon
         from gems_app.engine.cluster import cluster
     except ModuleNotFoundError:
         message = "Running on a cluster needs Dask, which this copy of GEMS lacks."
-        raise refusal("no-cluster-support", message, 'Install GEMS with its "cluster" extra.') from None
+        remedy = 'Run on this computer, or install GEMS with pip and its "cluster" extra. The installers leave it out.'
+        raise refusal("no-cluster-support", message, remedy) from None
     return cluster(scheduler, monitor)
 
 

@@ -1,6 +1,7 @@
-"""`gems self-test`: use each part that freezing or trimming could have broken. It writes only to a temporary folder."""
+"""`gems self-test`: use each part that freezing or trimming could have broken. Its results go to a temporary folder."""
 
 import csv
+import faulthandler
 import io
 import json
 import os
@@ -10,6 +11,7 @@ import time
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,7 +22,7 @@ from gems_app.resources import resource
 NOT_IMPORTED = {"gems_app.__main__", "gems_app.engine.cluster"}  # one runs GEMS, and the other needs Dask
 SIGNATURES = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}
 LEAST_ACCURACY = 0.7  # above what guessing the largest class gives
-WINDOW_SECONDS = 120
+MOST_SECONDS = 1200  # for one check, which may be waiting on a dialog
 
 
 def run_the_example(folder: Path) -> str:
@@ -34,12 +36,15 @@ def run_the_example(folder: Path) -> str:
 
 def export_figures(folder: Path) -> str:
     """The example's run has written them."""
+    from gems_app.report.saving import FORMATS
+
     stems = {path.with_suffix("") for path in (folder / "figures").iterdir()}
     _expect(bool(stems), "There are no figures.")
     for stem in stems:
-        for suffix, signature in SIGNATURES.items():
-            _expect(Path(f"{stem}.{suffix}").read_bytes().startswith(signature), f"{stem.name}.{suffix} is damaged.")
-    return f"{len(stems)} as {', '.join(SIGNATURES)}"
+        for suffix in FORMATS:
+            content = Path(f"{stem}.{suffix}").read_bytes()
+            _expect(content.startswith(SIGNATURES[suffix]), f"{stem.name}.{suffix} is damaged.")
+    return f"{len(stems)} as {', '.join(FORMATS)}"
 
 
 def apply_the_saved_model(folder: Path) -> str:
@@ -78,6 +83,19 @@ def fit_every_method(folder: Path) -> str:
     return f"{len(CLASSIFIERS)} classifiers, {len(RANKERS)} rankers"
 
 
+def keep_compiled_solvers(folder: Path) -> str:
+    kept = list(Path(os.environ["NUMBA_CACHE_DIR"]).rglob("*.nbi"))
+    _expect(bool(kept), "numba kept nothing, so every run would compile again.")
+    return f"{len(kept)} in {os.environ['NUMBA_CACHE_DIR']}"
+
+
+def refuse_a_cluster(folder: Path) -> str:
+    _expect(not find_spec("distributed"), "Dask is in the bundle.")
+    output = _gems("run", "--example", "--scheduler", "unused", "--out", folder / "cluster", status=cli.REFUSED)
+    _expect("Dask" in output, output)
+    return "Dask is left out, and GEMS says so"
+
+
 def import_every_module(folder: Path) -> str:
     names = {module.name for module in pkgutil.walk_packages(gems_app.__path__, "gems_app.")} - NOT_IMPORTED
     for name in sorted(names):
@@ -86,34 +104,35 @@ def import_every_module(folder: Path) -> str:
 
 
 def open_the_window(folder: Path) -> str:
-    from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
-    from matplotlib.figure import Figure
-    from PySide6.QtCore import QEventLoop, QTimer
+    """On the example's study, as a double click on it would. Then every result is drawn."""
+    from PySide6.QtCore import QEventLoop
     from PySide6.QtWidgets import QApplication
 
-    from gems_app.gui.theme import apply_theme
+    from gems_app.gui.rail import Step
     from gems_app.gui.window import Window
 
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    _expect((study := folder / "study.gemsstudy").exists(), "There is no study to open.")
     application = QApplication(sys.argv[:1])
-    faults: list[BaseException] = []
-    sys.excepthook = lambda kind, error, trace: faults.append(error)  # Qt sends a slot's exception here, and goes on
-    apply_theme(application)
-    window = Window()
+    window = Window(study, home_folder=folder / "home")
+    sys.excepthook = window.show_fault  # Qt sends a slot's exception here, and goes on
     window.show()
-    loop, deadline = QEventLoop(), time.monotonic() + WINDOW_SECONDS
-    while not (faults or (window.wizard and window.windowHandle().isExposed())) and time.monotonic() < deadline:
-        QTimer.singleShot(100, loop.quit)
-        loop.exec()
-    is_loaded, is_on_screen = bool(window.wizard), window.windowHandle().isExposed()
-    FigureCanvasQTAgg(Figure()).grab()
-    while not window.close():  # it waits for its threads
-        application.processEvents()
-    if faults:
-        raise faults[0]
-    _expect(is_loaded, "The wizard did not finish loading.")
-    _expect(is_on_screen, "The window did not appear.")
+    log = window.home.log  # written only on a fault
+    try:
+        while not (log.exists() or (window.step is Step.RESULTS and window.windowHandle().isExposed())):
+            application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        if not log.exists():
+            contents = window.pages[Step.RESULTS].contents
+            for place in range(contents.count()):
+                contents.setCurrentRow(place)
+                application.processEvents()
+                window.grab()
+    finally:
+        while not window.close():  # it waits for its threads
+            application.processEvents()
+    if log.exists():
+        raise AssertionError(log.read_text(encoding="utf-8"))
     _expect(not application.windowIcon().pixmap(32).isNull(), "Qt can't draw SVG icons.")
     return f"on {application.platformName()}"
 
@@ -124,6 +143,8 @@ CHECKS = (
     apply_the_saved_model,
     read_binary_formats,
     fit_every_method,
+    keep_compiled_solvers,
+    refuse_a_cluster,
     import_every_module,
     open_the_window,
 )
@@ -134,6 +155,7 @@ def main() -> int:
     with TemporaryDirectory() as folder:
         for check in CHECKS:
             title, start = check.__name__.replace("_", " ").capitalize(), time.monotonic()
+            faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)
             try:
                 print(f"ok      {title}: {check(Path(folder))} ({time.monotonic() - start:.0f} s)", flush=True)
             except Exception:
@@ -143,11 +165,12 @@ def main() -> int:
     return 1 if failures else 0
 
 
-def _gems(*arguments: str | Path) -> None:
+def _gems(*arguments: str | Path, status: int = 0) -> str:
     output = io.StringIO()
     with redirect_stdout(output), redirect_stderr(output):
-        status = cli.main(list(map(str, arguments)))
-    _expect(status == 0, output.getvalue())
+        outcome = cli.main(list(map(str, arguments)))
+    _expect(outcome == status, output.getvalue())
+    return output.getvalue()
 
 
 def _expect(condition: bool, otherwise: str) -> None:

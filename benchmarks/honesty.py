@@ -13,6 +13,7 @@ from markdown_table import print_table
 from simulation import Population
 
 import gems_app as gems
+from gems_app.model.application import Application
 
 GENES, FRESH_SAMPLES = 300, 3000
 SIZES = (30, 60, 120)
@@ -24,13 +25,14 @@ def trial(preset: str, signal: str, size: int, seed: list[int]) -> dict:
     population = Population(GENES, *SIGNALS[signal], seed)
     study, fresh = gems.run(population.draw(size), gems.preset(preset), workers=1), population.draw(FRESH_SAMPLES)
     calls, summary = study.model.predict(fresh), study.summary()
-    truth, (low, high) = (calls["predicted"].to_numpy() == fresh.labels.to_numpy()).mean(), summary["accuracy_interval"]
+    truth = (calls["predicted"].to_numpy() == fresh.labels.to_numpy()).mean()
+    true_metrics, intervals = Application.of(study.model, fresh).validation.metrics, study.overall.intervals
     return {
         "signal": signal,
         "patients": size,
         "truth": truth,
         "optimism": summary["accuracy"] - truth,
-        "coverage": low <= truth <= high,
+        **{f"{name} covered": intervals[name][0] <= value <= intervals[name][1] for name, value in true_metrics},
         "unnested optimism": summary["best_unnested_accuracy"] - truth,
         "BBC-CV optimism": summary["bbc_accuracy"] - truth,
         "audit alarms": any(problem["severity"] == "warning" for problem in summary["problems"]),

@@ -1,6 +1,7 @@
 """The methods, designs, audit and guards of a model, as they are reached from the command line."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -202,7 +203,7 @@ def test_a_few_missing_genes_are_listed_and_too_many_are_refused(predict, model,
     assert "58 of the model's 60 genes" in capsys.readouterr().out
     NEW.expression.add_suffix("_at").to_csv(tmp_path / "other.csv")
     assert gems_command("predict", model, tmp_path / "other.csv", "--out", tmp_path / "none.csv") == 2
-    assert 'ids like "g0", "g1"; the file has ids like "g0_at", "g1_at"' in capsys.readouterr().err
+    assert re.search(r'ids like "g\d+", "g\d+"; the file has ids like "g\d+_at", "g\d+_at"', capsys.readouterr().err)
     assert not (tmp_path / "none.csv").exists()
 
 

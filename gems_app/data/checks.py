@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from gems_app.arrays import Bools
 from gems_app.data.dataset import Dataset, sizes_of
 from gems_app.data.derived import names_patients
 from gems_app.data.limits import MAX_CLASSES, MAX_SAMPLES
@@ -46,7 +47,7 @@ def check(data: Dataset) -> list[Problem]:
         *_check_classes(data, labels),
         *check_values(used),
         *_check_codes(codes),
-        *_check_repeats(data),
+        *_check_repeats(data, labels.notna().to_numpy()),
         *_check_gene_names(data),
         *_check_ends_for_clinical_values(used, codes),
         *_check_unlabelled(data),
@@ -176,7 +177,7 @@ def _check_missing(table: pd.DataFrame) -> Iterator[Problem]:
     if not missing.any():
         return
     message = f"{missing.sum():,} of {missing.size:,} values are missing."
-    yield Problem("missing-values", "info", message, "Each takes its gene's mean over the training samples.")
+    yield Problem("missing-values", "info", message, "They are filled in from the training samples.")
     is_sparse_gene = missing.mean(axis=0) > 0.5
     # A gene that most samples lack doesn't count against any one of them.
     if not is_sparse_gene.all() and len(sparse := table.index[missing[:, ~is_sparse_gene].mean(axis=1) > 0.5]):
@@ -191,8 +192,8 @@ def _check_missing(table: pd.DataFrame) -> Iterator[Problem]:
         yield Problem("mostly-missing-genes", "warning", message, remedy)
 
 
-def _check_repeats(data: Dataset) -> Iterator[Problem]:
-    samples, genes = data.expression.index, data.expression.columns
+def _check_repeats(data: Dataset, is_used: Bools) -> Iterator[Problem]:
+    samples, genes, used = data.expression.index[is_used], data.expression.columns, data.annotations[is_used]
     if len(repeated := genes[genes.duplicated()].unique()):
         message = f"Listed more than once: {counted(len(repeated), 'gene')} ({quoted(repeated)})."
         yield Problem("repeated-genes", "info", message, "The values of each are averaged, here and in new samples.")
@@ -200,11 +201,11 @@ def _check_repeats(data: Dataset) -> Iterator[Problem]:
         message = f"Listed more than once: {counted(len(repeated), 'sample id')} ({quoted(repeated)})."
         yield Problem("repeated-samples", "warning", message, "Samples with one id are held out together.")
     if data.group_column:
-        if len(unknown := samples[data.annotations[data.group_column].isna().to_numpy()]):
+        if len(unknown := samples[used[data.group_column].isna().to_numpy()]):
             message = f'"{data.group_column}" is empty for {counted(len(unknown), "sample")} ({quoted(unknown)}).'
             yield Problem("no-patient", "warning", message, "Each counts as a patient of its own.")
         return
-    for name, column in data.annotations.items():
+    for name, column in used.items():
         if names_patients(str(name)) and name != data.class_column and _joins_samples(column):
             yield Problem(
                 "ungrouped-patients",

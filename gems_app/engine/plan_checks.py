@@ -41,6 +41,10 @@ def check_design(plan: Plan, data: Dataset) -> Iterator[Problem]:
         yield from _check_batches(_samples(data, data.batch_column))
     elif plan.design == "holdout" and data.split_column:
         yield from _check_split(_samples(data, data.split_column), data.split_column)
+    elif plan.design == "holdout":
+        for name in (name for name, cells in data.annotations.items() if split_of(cells).nunique() == 2):
+            message = f'Column "{name}" divides the samples into training and test sets, but the splits are random.'
+            yield Problem("split-not-named", "warning", message, "To start from it, name it as the train/test column.")
 
 
 def _check_scale(plan: Plan, data: Dataset) -> Iterator[Problem]:

@@ -12,7 +12,7 @@ from gems_app.report.saving import write_csv
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
-WIDEST_COLUMN = 640
+WIDEST_COLUMN, WIDEST_LAST_COLUMN = 260, 1200  # a long description must not push the numbers out of sight
 
 
 class _Model(QAbstractTableModel):
@@ -66,7 +66,7 @@ class TableView(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.horizontalHeader().setResizeContentsPrecision(50)
-        self.horizontalHeader().setMaximumSectionSize(WIDEST_COLUMN)
+        self.horizontalHeader().setMaximumSectionSize(WIDEST_LAST_COLUMN)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -86,6 +86,8 @@ class TableView(QTableView):
         self._whole = table
         self.search("")
         self.resizeColumnsToContents()
+        for column in range(header.count() - 1):
+            self.setColumnWidth(column, min(self.columnWidth(column), WIDEST_COLUMN))
         if is_alike:
             self.verticalScrollBar().setValue(scrolled)
 

@@ -33,17 +33,23 @@ def values_for(genes: Sequence[str], data: Dataset) -> pd.DataFrame:
     found = match_names(genes, names)
     absent = len(genes) - len(found)
     if absent > MAX_MISSING_SHARE * len(genes):
+        lacking, matched = [gene for gene in genes if gene not in found], set(found.values())
         raise refusal(
             "genes-missing",
             f"{absent:,} of the model's {counted(len(genes), 'gene')} are not in this file. "
-            f"The model has ids like {quoted([gene for gene in genes if gene not in found][:2])}; "
-            f"the file has ids like {quoted(names[:2])}.",
+            f"The model has ids like {_examples(lacking)}; "
+            f"the file has ids like {_examples([name for name in names if name not in matched] or names)}.",
             "Use samples measured on the same platform, with the same kind of gene id.",
         )
     table = table.loc[:, table.columns.isin(found.values())]
     refuse_errors(check_values(table))
     table = averaging_repeats(table).rename(columns={theirs: ours for ours, theirs in found.items()})
     return table.reindex(columns=list(genes))
+
+
+def _examples(ids: list[str]) -> str:
+    """From the middle, since most platforms begin with the same control probes."""
+    return quoted(ids[(len(ids) - 1) // 2 :][:2])
 
 
 def notes_on_missing(genes: Sequence[str], values: Floats) -> list[str]:

@@ -19,7 +19,9 @@ ADVICE: dict[Kind, str] = {
 
 def describe_data(overview: Overview) -> str:
     classes = f", {counted(len(overview.classes), 'class', 'classes')}" if overview.classes else ""
-    return f"{counted(overview.samples, 'sample')}, {counted(overview.genes, 'gene')}{classes}"
+    n_used = sum(overview.classes.values())
+    some = f"{n_used:,} of " if 0 < n_used < overview.samples else ""
+    return f"{some}{counted(overview.samples, 'sample')}, {counted(overview.genes, 'gene')}{classes}"
 
 
 def describe_patients(n_patients: int, group_column: str | None) -> str:

@@ -6,8 +6,8 @@ from gems_app.engine.criteria import CRITERIA
 from gems_app.engine.designs import DESIGNS
 from gems_app.engine.forecast import Forecast
 from gems_app.engine.plan import METHODS, Plan
-from gems_app.methods.registry import CLASSIFIERS
-from gems_app.problems import Problem, counted, size_in_words
+from gems_app.methods.registry import CLASSIFIERS, RANKERS
+from gems_app.problems import Problem, counted, quoted, size_in_words
 from gems_app.scale import Kind
 
 SLOW_SECONDS = 180
@@ -31,7 +31,7 @@ def describe_preprocessing(plan: Plan, scale: Kind) -> str:
 
 
 def describe_genes(plan: Plan) -> str:
-    ranked = f"ranked by {listed(name.upper() for name in plan.rankers)}"
+    ranked = f"ranked by {listed(quoted([RANKERS[name].title]) for name in plan.rankers)}"
     if plan.panel == "fewest":
         parts = [f"the fewest that do about as well as any number, {ranked}"]
     elif plan.panel:

@@ -9,6 +9,8 @@ from gems_app.engine.study import Study
 from gems_app.methods.registry import CLASSIFIERS
 from gems_app.problems import Problem, counted, quoted
 from gems_app.report.about_plan import describe_genes, forms_of_values, inner_loop, listed
+from gems_app.report.gene_tables import model_genes
+from gems_app.report.splits import answers
 from gems_app.report.tables import sample_table
 from gems_app.stats.evaluation import Evaluation, Proportion
 
@@ -21,19 +23,25 @@ METRICS = {
 }
 
 
+RELEVANCE = "A gene's weight was the square root of the share of its variance that lay between classes."
+
+
 def headline(study: Study) -> str:
     result = study.overall
     low, high = result.accuracy_interval
     where = "another site or batch" if study.plan.design == "batch" else "the same population"
+    of_tests = " of the test sets" if study.plan.design == "holdout" else ""
+    expected = "nearly all" if result.metrics.accuracy >= 0.995 else f"about {100 * result.metrics.accuracy:.0f}"
     sentences = [
-        f"Expect about {100 * result.metrics.accuracy:.0f} of 100 new patients from {where} to be "
+        f"Expect {expected} of 100 new patients from {where} to be "
         f"classified correctly, probably between {100 * low:.0f} and {100 * high:.0f}.",
-        f"Always guessing the commonest class gets {100 * result.majority_share:.0f}.",
+        f"Always guessing the commonest class{of_tests} gets {100 * result.majority_share:.0f}.",
     ]
     if low <= result.majority_share:
         sentences.append("This model is not clearly better than that.")
     if study.own_split and study.n_repeats > 1:
-        sentences.append(f"On your own test set alone, it got {100 * study.own_split.metrics.accuracy:.0f} of 100.")
+        is_correct = study.own_split.predicted == study.own_split.actual
+        sentences.append(f"On your own test set alone, it got {is_correct.sum():,} of {len(is_correct):,}.")
     return " ".join(sentences)
 
 
@@ -43,14 +51,14 @@ def describe_metrics(result: Evaluation) -> list[tuple[str, str, str, str]]:
     for name, value in result.metrics:
         (title, style, meaning), (low, high) = METRICS[name], result.intervals[name]
         # Resampling a faultless record gives a single point, which is no interval.
-        interval = f"{low:{style}} to {high:{style}}" if high - low > 1e-6 else "no interval"
+        interval = f"{low:{style}} to {high:{style}}" if high - low > 1e-6 else "too few errors for an interval"
         described.append((title, format(value, style), interval, meaning))
     return described
 
 
 def findings(study: Study) -> dict[str, str]:
     """What qualifies the headline."""
-    result, checks, found = study.overall, study.cross_checks, {}
+    result, checks, found = study.overall, study.cross_checks, answers(study)
     if result.positive_class and (label := study.classes.index(result.positive_class)) in result.actual:
         rates = (f"{name} {rate.value:.0%} ({rate.low:.0%} to {rate.high:.0%})" for name, rate in _known(result, label))
         found[f"Finding {quoted([result.positive_class])}"] = "; ".join(rates)
@@ -60,6 +68,8 @@ def findings(study: Study) -> dict[str, str]:
         f"the best single candidate scores {checks.best_unnested:.1%}, {excess}: don't report it."
     )
     found["Cross-check"] = f"BBC-CV, another way of removing that bias, gives {checks.bbc:.1%}."
+    if study.plan.design in ("holdout", "batch"):
+        found["Cross-check"] += " Both come from a plain cross-validation of all samples, which is another test."
     found["Probabilities"] = (
         f"the Brier score is {result.brier:.3f}, against {result.baseline_brier:.3f} from the class sizes alone. "
         "Lower is better."
@@ -72,7 +82,7 @@ def findings(study: Study) -> dict[str, str]:
         )
     samples = sample_table(result)
     if len(missed := samples["sample"][(samples["times tested"] > 1) & (samples["share correct"] == 0)]):
-        found["Always wrong"] = f"{quoted(missed, limit=4)}. It is worth checking their labels and quality."
+        found["Always wrong"] = f"{quoted(missed, limit=4)}. A wrong label or poor quality can cause this."
     return found
 
 
@@ -113,14 +123,17 @@ def methods_paragraph(study: Study) -> str:
         "the log loss of calibrated probabilities" if plan.criterion == "blend" else CRITERIA[plan.criterion].title
     )
     low, high = result.accuracy_interval
+    patients = f" from {counted(len(set(study.roster.patients)), 'patient')}" if origin.group_column else ""
     steps = forms_of_values(plan, study.model.card.scale)
     sentences = [
         f"We built a classifier of {len(study.classes)} classes from {counted(study.overview.genes, 'gene')} in "
-        f"{counted(study.overview.samples, 'sample')} with GEMS {study.model.card.versions['GEMS']}.",
+        f"{counted(study.overview.samples, 'sample')}{patients} with GEMS {study.model.card.versions['GEMS']}.",
+        f"We left out {counted(len(origin.unused_samples), 'further sample')}." if origin.unused_samples else "",
         f"Values were {'; or '.join(steps)}.",
+        RELEVANCE if any(one.scaling == "relevance" for one in plan.preprocessing) else "",
         f"The {'classifiers were' if len(plan.classifiers) > 1 else 'classifier was'} {_classifiers(plan)}.",
         "Classes were weighted equally in fitting." if plan.class_weights else "",
-        f"The genes used were {describe_genes(plan)}.",
+        f"The genes offered were: {describe_genes(plan)}.",
         f"Performance was estimated by {design} (seed {plan.seed}).",
         f"Within each training set, {inner_loop(plan)} chose among these options by {criterion}"
         + (", and candidates that did about equally well were averaged." if is_blend else "."),
@@ -133,7 +146,8 @@ def methods_paragraph(study: Study) -> str:
         f"p = {study.permutation_p:.3g}."
         if plan.permutations
         else "",
-        "This is an internal validation of the procedure. The final model was made by that procedure from all samples.",
+        "This is an internal validation of the procedure. The final model was made by that procedure from all samples, "
+        f"and uses {counted(len(model_genes(study.model)), 'gene')}.",
     ]
     return " ".join(filter(None, sentences))
 

@@ -104,7 +104,7 @@ SECTIONS: dict[str, list[Exhibit[Study, Any]]] = {
             "choices",
             "Choices",
             tables.choices_table,
-            "What won in each outer fold. It is normal to vary.",
+            "What won in each outer fold; several in one fold were combined. It is normal to vary.",
             is_in_report=False,
         ),
     ],
@@ -139,7 +139,8 @@ SECTIONS: dict[str, list[Exhibit[Study, Any]]] = {
             "Gene list",
             gene_table,
             f"Stability is the share of the outer folds that chose the gene. A model on all genes counts its best "
-            f"{SHORT_LIST} by BW. None of these columns is a test of significance.",
+            f"{SHORT_LIST} by the between/within ratio. Rank and weight are the best in any member of the final model. "
+            "None of these columns is a test of significance.",
         ),
         FigureExhibit(
             "heat-map",
@@ -159,7 +160,7 @@ SECTIONS: dict[str, list[Exhibit[Study, Any]]] = {
             "gene-counts",
             "How many, as a table",
             gene_selection.gene_count_table,
-            "Each row is a nested result. HITON may keep fewer genes than it is allowed.",
+            "Each row is a nested result for one list of genes. A ranking may keep fewer genes than it is allowed.",
             gene_selection.has_subsets,
             is_in_report=False,
         ),

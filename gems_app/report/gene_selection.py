@@ -110,7 +110,7 @@ def gain_figure(*studies: Study) -> Figure:
             marks = map(significance_mark, gains[f"p ({title})"].first())
             texts = [f"{gain:+.1f}{mark}" for gain, mark in zip(mean, marks, strict=True)]
             axes.bar_label(bars, texts, padding=3, fontsize=9, color=INK)
-        reach = 1.5 * max(-low.min(), high.max(), 1)
+        reach = 1.8 * max(-low.min(), high.max(), 1)
         axes.set(xlim=(-reach, reach), ylim=(len(mean) - 0.4, -0.6))
         axes.axvline(0, color=LINE)
         axes.set_title(f"Gain in {title}, in points", fontsize=10, color=INK)

@@ -15,6 +15,12 @@ from gems_app.report.style import CLASS_COLOURS, new_figure, tidy
 from gems_app.stats.comparison import wilcoxon_p
 
 CAVEAT = "The splits overlap, so these p-values are too optimistic."
+# Pochet's questions, each with the pair that answers it. The pairs are fixed, so none is picked for its result.
+QUESTIONS = {
+    "Do curves help?": ("lssvm-rbf", "lssvm-linear"),
+    "Do components help?": ("pca-fda-eigen", "lssvm-linear"),
+    "Do curved components help?": ("kpca-rbf-fda-eigen", "kpca-linear-fda-eigen"),
+}
 
 
 def is_holdout(study: Study) -> bool:
@@ -67,6 +73,22 @@ def wilcoxon_table(study: Study) -> pd.DataFrame:
             row |= {f"{measure} difference": (one - other).mean(), f"p ({measure})": wilcoxon_p(one, other)}
         rows.append(row)
     return pd.DataFrame(rows)
+
+
+def answers(study: Study) -> dict[str, str]:
+    """To those of Pochet's questions that the study's classifiers allow."""
+    tables, found = by_split(study) if has_paired_splits(study) else {}, {}
+    for question, names in QUESTIONS.items():
+        first, second = (CLASSIFIERS[name].title for name in names)
+        if first in tables and second in tables:
+            one, other = (tables[title]["test accuracy"].to_numpy() for title in (first, second))
+            gap, p = 100 * (one - other).mean(), wilcoxon_p(one, other)
+            verdict = "No clear difference" if p >= 0.05 else "Perhaps" if gap > 0 else "They seem to harm"
+            found[question] = (
+                f'{verdict}: "{first}" scores {abs(gap):.1f} points {"below" if gap < 0 else "above"} "{second}" '
+                f"(p = {p:.2g}, which overlapping splits make optimistic)."
+            )
+    return found
 
 
 def box_figure(study: Study) -> Figure:

@@ -46,6 +46,11 @@ def performance_table(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["classifier", *accuracy, "balanced accuracy", "RCI", "AUC", "Brier"])
 
 
+def measure_table(result: Evaluation) -> pd.DataFrame:
+    rows = [(name, value, *result.intervals[name]) for name, value in result.metrics]
+    return pd.DataFrame(rows, columns=["measure", "value", "value low", "value high"])
+
+
 def class_table(result: Evaluation) -> pd.DataFrame:
     rows = []
     for label, name in enumerate(result.classes):

@@ -10,7 +10,6 @@ from scipy.stats import rankdata
 from gems_app.arrays import Floats, Ints
 from gems_app.stats.metrics import confusion_matrix
 
-ALPHA = 0.05
 PERMUTATIONS = 9_999
 CELLS_AT_ONCE = 2_000_000
 

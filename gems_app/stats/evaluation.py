@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import harmonic_mean
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -12,12 +13,10 @@ from gems_app.stats.intervals import Interval, bootstrap_draws, wilson_interval
 from gems_app.stats.metrics import (
     Metrics,
     Roc,
-    balanced_accuracy,
     confusion_matrix,
     measure,
     rci,
     roc_curves,
-    weighted_mean_auc,
 )
 
 CALIBRATION_BINS = 5
@@ -79,22 +78,29 @@ class Evaluation:
 
     @cached_property
     def intervals(self) -> dict[str, Interval]:
-        """For each of the metrics: Wilson's for accuracy, and a bootstrap over patients for the rest."""
+        """For each of the metrics."""
+        sizes = [self._evidence(self.actual == label) for label in np.unique(self.actual)]
+        # A mean over classes is as certain as if each had their harmonic mean size.
+        balanced = min(len(sizes) * harmonic_mean(sizes), self._evidence(self.actual >= 0))
+        # At chance, the mean Mann-Whitney statistic varies as a share of this many does.
+        ranked = balanced * 3 * (1 - 1 / len(sizes)) ** 2
+        return {
+            "accuracy": self.accuracy_interval,
+            "balanced_accuracy": wilson_interval(self.metrics.balanced_accuracy, balanced),
+            "rci": self._rci_interval(),
+            "auc": wilson_interval(self.metrics.auc, ranked) if ranked else (0.0, 1.0),
+        }
+
+    def _rci_interval(self) -> Interval:
+        """By a bootstrap over patients. Resampling biases RCI upwards, so the spread is about the draws' median."""
         patients, n_classes = np.unique(self.patients, return_inverse=True)[1], len(self.classes)
         cells = (patients, self.actual * n_classes + self.predicted)
         confusions = coo_array((np.ones_like(patients), cells), shape=(self.n_patients, n_classes**2)).tocsr()
-        draws = []
-        for drawn in bootstrap_draws(self.n_patients, max(len(patients), n_classes**2)):
-            confusion = (drawn @ confusions).reshape(-1, n_classes, n_classes)
-            areas = weighted_mean_auc(self.actual, self.probabilities, drawn[:, patients])
-            draws.append([balanced_accuracy(confusion), rci(confusion), areas])
-        intervals = {"accuracy": self.accuracy_interval}
-        for name, values in zip(("balanced_accuracy", "rci", "auc"), np.concatenate(draws, axis=1), strict=True):
-            # Taken about the draws' median, since resampling biases RCI upwards.
-            low, middle, high = np.percentile(values, [2.5, 50, 97.5])
-            ends = getattr(self.metrics, name) + np.sqrt(self.design_effect) * (np.array([low, high]) - middle)
-            intervals[name] = (max(0.0, float(ends[0])), min(1.0, float(ends[1])))
-        return intervals
+        batches = bootstrap_draws(self.n_patients, max(self.n_patients, n_classes**2))
+        draws = np.concatenate([rci((drawn @ confusions).reshape(-1, n_classes, n_classes)) for drawn in batches])
+        spread = np.sqrt(self.design_effect) * (np.percentile(draws, [2.5, 97.5]) - np.median(draws))
+        low, high = np.clip(self.metrics.rci + spread, 0, 1)
+        return float(low), float(high)
 
     @property
     def brier(self) -> float:

@@ -74,19 +74,6 @@ def mean_auc(actual: Ints, scores: Floats) -> Floats:
     return means
 
 
-def weighted_mean_auc(actual: Ints, scores: Floats, weights: Ints) -> Floats:
-    """The same for each row of `weights`, which says how many times each sample counts."""
-    areas, counted = np.zeros((2, len(weights)))
-    for label in np.unique(actual):
-        order = np.argsort(scores[:, label], kind="stable")
-        starts, is_own = np.unique(scores[order, label], return_index=True)[1], actual[order] == label
-        own, rest = (np.add.reduceat(weights[:, order] * side, starts, axis=1) for side in (is_own, ~is_own))
-        wins, pairs = (own * (rest.cumsum(axis=1) - rest / 2)).sum(axis=1), own.sum(axis=1) * rest.sum(axis=1)
-        areas += wins / np.maximum(pairs, 1)
-        counted += pairs > 0
-    return np.where(counted > 0, areas / np.maximum(counted, 1), 0.5)
-
-
 def roc_curves(actual: Ints, probabilities: Floats) -> dict[int, Roc]:
     """Each class against the rest. With one class alone there is no curve."""
     curves, present = {}, np.unique(actual).tolist()

@@ -2,6 +2,7 @@ import pytest
 
 import gems_app as gems
 from gems_app.data.overview import Overview
+from gems_app.report.about_data import describe_data
 from tests.support import refused, write
 
 MATRIX = "gene,1a-x,B-2,c3,d4\ng1,1,2,3,4\ng2,5,6,7,8\n"
@@ -141,6 +142,15 @@ def test_patients_are_told_apart_as_text(load):
     data = load("sample,class,donor\n1a-x,x,001\nB-2,y,001\nc3,x,1\nd4,y,\n", group_column="donor")
     assert data.n_patients == 3
     assert codes(data) == {"no-patient"}
+
+
+def test_a_sample_that_is_left_out_needs_no_patient_and_shares_none(load):
+    sheet = "sample,class,donor\n1a-x,x,1\nB-2,y,1\nc3,x,2\nd4,y,\n"
+    assert "no-patient" not in codes(load(sheet, group_column="donor", leave_out_samples=["d4"]))
+    assert "ungrouped-patients" in codes(load(sheet))
+    without = load(sheet, leave_out_samples=["B-2"])
+    assert "ungrouped-patients" not in codes(without)
+    assert describe_data(Overview.of(without)).startswith("3 of 4 samples, ")
 
 
 def test_samples_named_by_their_files(load):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import gems_app as gems
 from gems_app.data.cohort import Cohort
 from gems_app.engine.overfitting import signs_of_overfitting
+from gems_app.engine.plan_checks import check_design
 from gems_app.engine.splits import draw_folds
 from gems_app.methods.classifiers.components import ComponentSetting
 from tests.support import dataset, folds_for, refused, simulate, small_plan
@@ -79,6 +80,16 @@ def test_batches_are_held_out_whole_at_both_levels():
 def test_a_column_that_cannot_give_an_honest_test_is_refused(design, data, code, phrase):
     with refused(code, phrase):
         gems.run(data, small_plan(design=design))
+
+
+@pytest.mark.parametrize(
+    ("design", "column", "code"),
+    [("holdout", None, "split-not-named"), ("kfold", "part", "column-unused"), ("holdout", "part", None)],
+)
+def test_a_split_that_would_go_unused_is_pointed_out(design, column, code):
+    data = dataset(*simulate())
+    data = replace(data, annotations=data.annotations.assign(part=["Train", "Train", "Test"] * 12), split_column=column)
+    assert [problem.code for problem in check_design(small_plan(design=design), data)] == [code] * bool(code)
 
 
 def test_a_class_absent_from_the_test_set_is_warned_of_and_left_out_of_the_means():

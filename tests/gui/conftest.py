@@ -40,11 +40,16 @@ class User:
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=spot)
 
     def type(self, edit, text):
+        QApplication.processEvents()
+        assert edit.isVisible()
+        assert edit.isEnabled()
         edit.selectAll()
         self.qtbot.keyClicks(edit, str(text))
         self.qtbot.keyClick(edit, Qt.Key.Key_Return)
 
     def pick(self, box, text):
+        QApplication.processEvents()
+        assert box.isVisible()
         box.setCurrentText(text)
         assert box.currentText() == text
         box.activated.emit(box.currentIndex())

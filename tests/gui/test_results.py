@@ -97,6 +97,7 @@ def test_a_panel_class_weights_and_a_permutation_test_reach_the_plan(user, matri
     user.click(user.window.next)
     user.click(user.page.aims.buttons["at-most"])
     user.type(user.page.most, 5)
+    assert not user.page.all_genes.isVisible()
     user.click(user.window.next)
     user.unfold()
     user.click(user.page.shuffle)

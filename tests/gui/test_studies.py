@@ -8,7 +8,7 @@ import numpy as np
 import gems_app as gems
 from gems_app.cli import main
 from gems_app.gui.rail import Step
-from tests.support import dataset, simulate, write, write_table
+from tests.support import dataset, read_csv, simulate, write, write_table
 
 
 def open_file(user, path):
@@ -116,12 +116,18 @@ def test_new_patients_with_classes_give_a_validation_and_doubtful_ones_no_call(u
     correct = (model.predict(new)["predicted"].to_numpy() == new.labels.to_numpy()).sum()
     assert f"{correct} of 36 are correct" in tabs.verdict.text()
 
-    tabs.threshold.setValue(90)
+    tabs.setCurrentIndex(2)
+    user.answering(tmp_path / "measures.csv")
+    user.click(tabs.save_measures)
+    assert read_csv(tmp_path / "measures.csv")["value"][0] == correct / 36
+
+    tabs.setCurrentIndex(1)
+    user.type(tabs.threshold, tabs.threshold.locale().toString(0.9))
     user.wait_until(tabs.save.isEnabled)
     assert list(tabs.calls.table["predicted"]) == list(model.predict(new, 0.9)["predicted"])
     assert "no call" in set(tabs.calls.table["predicted"])
 
     user.browse(user.page.samples_file, write(tmp_path, "foreign.csv", "gene,a,b\nx1,1,2\nx2,3,4\nx3,5,7\n"))
-    user.wait_until(lambda: '"x1"' in user.reads())
+    user.wait_until(lambda: '"x2"' in user.reads())
     assert not tabs.calls.isVisible()
     assert user.page.labels_file.path is None

@@ -122,6 +122,7 @@ def test_every_choice_reaches_the_plan_and_back_loses_none(user, matrix):
     user.type(user.page.numbers["floor"], "2.5")
     user.click(user.window.next)
     user.click(user.page.methods.boxes["svm-cs"])
+    user.unfold()
     user.type(user.page.methods.editors["svm-ovr"].edits["costs"], "10, 0.5")
     user.click(user.window.next)
     user.click(user.page.all_genes)

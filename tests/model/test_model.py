@@ -55,7 +55,7 @@ def test_a_few_missing_genes_take_the_training_mean_and_are_named(model):
 
 
 def test_too_many_missing_genes_are_refused_with_ids_from_both_sides(model):
-    with refused("genes-missing", "20 of the model's 20 genes", f'"{model.genes[0]}"', '"g0_at"'):
+    with refused("genes-missing", "20 of the model's 20 genes", f'"{model.genes[9]}"', '"g29_at"'):
         predict(model, NEW.expression.add_suffix("_at"))
 
 

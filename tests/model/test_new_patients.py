@@ -138,6 +138,8 @@ def test_unknown_and_blank_classes_are_called_but_not_scored():
     assert list(application.validation.rows) == list(np.flatnonzero(labels == 2))
     assert application.validation.metrics.accuracy == np.mean(application.calls["predicted"][labels == 2] == "C")
     assert list(application.calls_with_classes["actual"].notna()) == list(labels == 2)
+    verdicts = application.calls_with_classes["correct"]
+    assert list(verdicts.dropna() == "yes") == list(application.calls["predicted"][labels == 2] == "C")
     (problem,) = application.problems
     assert '"other", so the validation leaves out 20 samples' in problem.message
 

@@ -34,6 +34,17 @@ def test_means_spreads_and_paired_tests_come_from_the_calls_of_each_split(study)
     assert splits.wilcoxon_table(study)["p (test accuracy)"][0] == pytest.approx(expected)
 
 
+def test_a_ring_is_said_to_need_curves(study):
+    values = np.random.default_rng(0).normal(size=(60, 2))
+    ring = dataset(values, (np.hypot(*values.T) > 1.2).astype(int))
+    plan = gems.preset("pochet", classifiers=["lssvm-linear", "lssvm-rbf"], repeats=8, inner_folds=3)
+    ((question, answer),) = splits.answers(gems.run(ring, plan)).items()
+    assert question == "Do curves help?"
+    assert answer.startswith("Perhaps")
+    assert 'points above "LS-SVM, linear"' in answer
+    assert splits.answers(study) == {}
+
+
 def test_the_gain_is_selected_less_all_genes(study):
     before, after = (
         gems.run(dataset(*simulate(), names=NAMES), study.plan.changed(genes=genes)) for genes in (["all"], [5, 20])

@@ -5,6 +5,7 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 from gems_app.stats.evaluation import Evaluation
+from gems_app.stats.metrics import mean_auc
 from gems_app.stats.selection_bias import cross_checks
 
 
@@ -58,14 +59,41 @@ def test_calling_a_patient_again_narrows_no_interval(as_repeats):
 
 
 def test_a_bootstrap_interval_is_scipys():
-    def balanced(actual, predicted, axis):
-        return np.mean(
-            [((actual == one) & (predicted == one)).sum(axis) / (actual == one).sum(axis) for one in range(3)], 0
-        )
+    result, options = evaluation(), {"n_resamples": 300, "random_state": 0, "method": "percentile"}
+    information = metrics.homogeneity_score  # RCI by another name
+    expected = bootstrap((result.actual, result.predicted), information, paired=True, vectorized=False, **options)
+    assert np.ptp(result.intervals["rci"]) == pytest.approx(np.ptp(expected.confidence_interval), rel=0.15)
 
-    result = evaluation()
-    expected = bootstrap((result.actual, result.predicted), balanced, paired=True, method="percentile", random_state=0)
-    assert result.intervals["balanced_accuracy"] == pytest.approx(tuple(expected.confidence_interval), abs=0.015)
+
+@pytest.mark.parametrize("n_classes", [2, 5])
+def test_at_chance_the_interval_of_the_auc_has_the_spread_of_simulated_ones(n_classes):
+    rows, shares = np.arange(200), np.random.default_rng(0).dirichlet(np.ones(n_classes), (1000, 200))
+    result = Evaluation(
+        tuple("abcde"[:n_classes]), None, tuple(map(str, rows)), rows, rows % n_classes, rows, shares[0]
+    )
+    spread = mean_auc(result.actual, shares).std()
+    assert np.ptp(result.intervals["auc"]) / 2 == pytest.approx(1.96 * spread, rel=0.08)
+
+
+def two_classes(actual, shares):
+    rows = np.arange(len(actual))
+    return Evaluation(
+        ("a", "b"), None, tuple(map(str, rows)), rows, actual, rows, np.column_stack([1 - shares, shares])
+    )
+
+
+def test_a_perfect_auc_on_few_patients_is_not_certain():
+    low, high = two_classes(np.repeat([0, 1], 15), np.linspace(0.01, 0.99, 30)).intervals["auc"]
+    assert (low, high) == pytest.approx((22.5 / (22.5 + 1.96**2), 1), abs=1e-4)
+
+
+def test_balanced_accuracy_is_as_certain_as_accuracy_only_in_equal_classes():
+    shares = np.tile([0.1, 0.1, 0.9, 0.1, 0.9], 12)
+    even = two_classes(np.repeat([0, 1], 30), shares).intervals
+    assert even["balanced_accuracy"] == pytest.approx(even["accuracy"])
+    # Sensitivities of 0.6 in 50 and 0.4 in 10 have a mean with the variance of one share of 4 / (1/50 + 1/10).
+    low, high = two_classes(np.repeat([0, 1], [50, 10]), shares).intervals["balanced_accuracy"]
+    assert (high - low) / 2 == pytest.approx(1.96 * np.sqrt((0.24 / 50 + 0.24 / 10) / 4), rel=0.05)
 
 
 def test_the_bootstrap_correction_is_the_plain_one_and_removes_the_winners_luck():

@@ -166,7 +166,7 @@ class ApplyPage(Page):
         self.problems.show_problems([])
         if self._model and (path := self.samples_file.path):
             self.tabs.save.setEnabled(False)  # the calls on show are about to be replaced
-            least = self.tabs.threshold.value() / 100
+            least = self.tabs.threshold.value()
             self._classifier.start(partial(_classify, self._model, self._reader, path, self._options, least))
         else:
             self.tabs.show_application(None, has_file=False)

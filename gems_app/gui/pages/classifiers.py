@@ -41,7 +41,6 @@ class ClassifiersPage(PlanPage):
         for title, methods in FAMILIES.items():
             self.families[title].toggle.setChecked(any(method.name in plan.classifiers for method in methods))
         self.class_weights.setChecked(plan.class_weights)
-        self.refresh()
 
     def fields(self) -> dict[str, Any]:
         return {

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
 
 from gems_app.engine.gene_lists import names_in
@@ -16,7 +15,10 @@ from gems_app.methods.registry import RANKERS
 from gems_app.values import words
 
 AIMS = {
-    "accurate": ("The most accurate model", "However many genes that takes."),
+    "accurate": (
+        "The most accurate model",
+        "However many genes that takes: it may average several lists.",
+    ),
     "at-most": ("A panel of limited size", "For an assay that can measure only so many genes."),
     "fewest": ("The fewest genes that do about as well", "Within one standard error of the best number of genes."),
 }
@@ -45,7 +47,6 @@ class GenesPage(PlanPage):
         clicks = (self.aims.edited, self.all_genes.clicked, self.top_genes.clicked, self.rankers.edited)
         for edited in (*clicks, self.counts.textEdited, self.most.valueChanged):
             edited.connect(self.commit)
-        self.changed.connect(self._show_what_applies)
 
         self._sizes = frame(row(self.all_genes, self.top_genes, self.counts, spacing=16), "card", margin=12)
         self._limit = frame(row(label("At most", wrap=False), self.most, label("genes"), STRETCH), "card", margin=12)
@@ -64,8 +65,7 @@ class GenesPage(PlanPage):
     def _ranks(self) -> bool:
         return self._aim != "accurate" or self.top_genes.isChecked()
 
-    @Slot()
-    def _show_what_applies(self) -> None:
+    def refresh(self) -> None:
         self._sizes.setVisible(self._aim == "accurate")
         self._limit.setVisible(self._aim == "at-most")
         self.counts.setEnabled(self.top_genes.isChecked())

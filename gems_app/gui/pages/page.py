@@ -1,6 +1,6 @@
 """What every page has: a question, a line of explanation, and a say in whether Next is allowed."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QFrame, QScrollArea
 
 from gems_app.gui.widgets import column, frame, label
@@ -26,6 +26,7 @@ class Page(QScrollArea):
         worker.changed.connect(self.changed)
         return worker
 
+    @Slot()
     def refresh(self) -> None:
         """Called on arriving at the page, and when the workspace changes while it is on show."""
 

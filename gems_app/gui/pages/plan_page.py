@@ -16,6 +16,7 @@ class PlanPage(Page):
         self.workspace = workspace
         self._objection = ""
         self._is_resetting = False
+        self.changed.connect(self.refresh)  # after an edit that never reached the workspace
 
     def show_plan(self, plan: Plan) -> None:
         raise NotImplementedError

@@ -113,7 +113,9 @@ class RunPage(Page):
         if workspace.study:
             self.status.setText("This plan has been run on this data. Press Next to see the results.")
         else:
-            self.status.setText("The data or the plan has changed since the last run." * workspace.study_is_outdated)
+            kept = " Its results are under Recent, on the Start page." * (not workspace.has_unsaved_study)
+            changed = f"The data or the plan has changed since the last run.{kept}"
+            self.status.setText(changed * workspace.study_is_outdated)
         self._show_activity()
 
     def _show_cost(self, cost: str) -> None:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QCheckBox
 
 from gems_app.engine.criteria import CRITERIA
@@ -66,7 +65,6 @@ class ValidationPage(PlanPage):
         self.body.addLayout(column(self.numbers, self.choosing, self.chance, spacing=6))
         self.body.addStretch(1)
 
-    @Slot()
     def refresh(self) -> None:
         plan, data = self.workspace.plan, self.workspace.data
         n_batches = data.annotations[data.batch_column].nunique() if data and data.batch_column else None

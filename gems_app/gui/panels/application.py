@@ -2,20 +2,22 @@
 
 from functools import partial
 
+import pandas as pd
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QTabWidget, QWidget
 
 from gems_app.gui import dialogs
 from gems_app.gui.panels.linked import panel_for
 from gems_app.gui.panels.metric_tiles import MetricTiles
 from gems_app.gui.reading_panel import ReadingPanel
 from gems_app.gui.table_view import TableView
-from gems_app.gui.widgets import STRETCH, Facts, NumberBox, button, column, frame, label, row, scrolling, with_action
+from gems_app.gui.widgets import STRETCH, Facts, button, column, frame, label, row, scrolling, with_action
 from gems_app.model.application import Application
 from gems_app.model.model import Model
 from gems_app.report.about_model import describe_calls, describe_model, describe_provenance, describe_validation
 from gems_app.report.exhibits import BY_CLASS
 from gems_app.report.saving import write_csv
+from gems_app.report.tables import measure_table
 
 MARGIN = 10
 
@@ -29,18 +31,20 @@ class ApplicationTabs(QTabWidget):
         self.facts, self.reading = Facts(), ReadingPanel()
         self.summary, self.calls = label(role="heading"), TableView("Calls")
         self.save = button("Save the calls…", self._save, "primary")
-        self.threshold = NumberBox("Least confidence", 0, 100, "always call")
-        self.threshold.setSuffix("%")
-        self.threshold.setSingleStep(5)
+        self.threshold = QDoubleSpinBox(maximum=1, singleStep=0.05)  # on the scale of the table's probabilities
+        self.threshold.setAccessibleName("Least confidence")
+        self.threshold.setSpecialValueText("always call")
         self.threshold.setKeyboardTracking(False)
-        caution = label('Where no class is this probable, the answer is "no call".', "hint")
+        caution = label('From 0 to 1. Where no class is this probable, the answer is "no call".', "hint")
         foot = row(label("Least confidence", wrap=False), self.threshold, with_action(caution, self.save))
         self.verdict, self.tiles = label(role="verdict"), MetricTiles()
         self.panels = {exhibit.stem: panel_for(exhibit) for exhibit in BY_CLASS}
 
         self._about = self._add("Model", scrolling(column(self.facts, STRETCH), MARGIN))
         self._calls = self._add("Calls", frame(column(self.summary, self.calls, foot), margin=MARGIN))
-        self._validation = self._add("Validation", scrolling(column(self.verdict, self.tiles, STRETCH), MARGIN))
+        self.save_measures = button("Save table…", self._save_measures)
+        measures = column(self.verdict, self.tiles, row(STRETCH, self.save_measures), STRETCH)
+        self._validation = self._add("Validation", scrolling(measures, MARGIN))
         self._places = {
             stem: self._add(panel.exhibit.title, scrolling(column(panel), MARGIN))
             for stem, panel in self.panels.items()
@@ -86,6 +90,13 @@ class ApplicationTabs(QTabWidget):
 
     def _save(self) -> None:
         assert self._application
-        write = partial(write_csv, self._application.calls_with_classes)
-        if path := dialogs.save_as(self, "calls", {"csv": "CSV table"}, write):
+        self._save_table("calls", self._application.calls_with_classes)
+
+    def _save_measures(self) -> None:
+        assert self._application
+        assert self._application.validation
+        self._save_table("validation", measure_table(self._application.validation))
+
+    def _save_table(self, stem: str, table: pd.DataFrame) -> None:
+        if path := dialogs.save_as(self, stem, {"csv": "CSV table"}, partial(write_csv, table)):
             self.saved.emit(path)

@@ -1,6 +1,6 @@
 """How far the estimate is from the truth, and how often its interval covers it, on simulated data.
 
-uv run python benchmarks/honesty.py [--sets 50] [--seed 0] [--preset recommended] [--csv FILE]
+uv run python benchmarks/honesty.py [--sets 50] [--seed 1] [--preset recommended] [--csv FILE]
 
 The truth is the final model's accuracy on a large fresh sample of the same population.
 """
@@ -43,7 +43,7 @@ def trial(preset: str, signal: str, size: int, seed: list[int]) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sets", type=int, default=50, help="for each size and signal")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--preset", default="recommended")
     parser.add_argument("--csv", help="where to save each data set's figures")
     arguments = parser.parse_args()

@@ -82,13 +82,13 @@ class Evaluation:
         sizes = [self._evidence(self.actual == label) for label in np.unique(self.actual)]
         # A mean over classes is as certain as if each had their harmonic mean size.
         balanced = min(len(sizes) * harmonic_mean(sizes), self._evidence(self.actual >= 0))
-        # At chance, the mean Mann-Whitney statistic varies as a share of this many does.
-        ranked = balanced * 3 * (1 - 1 / len(sizes)) ** 2
+        # At chance, the Mann-Whitney statistic of two classes varies as a share of this many does.
+        ranked = balanced * 3 / 4
         return {
             "accuracy": self.accuracy_interval,
             "balanced_accuracy": wilson_interval(self.metrics.balanced_accuracy, balanced),
             "rci": self._rci_interval(),
-            "auc": wilson_interval(self.metrics.auc, ranked) if ranked else (0.0, 1.0),
+            "auc": wilson_interval(self.metrics.auc, ranked) if len(sizes) > 1 else (0.0, 1.0),
         }
 
     def _rci_interval(self) -> Interval:

@@ -65,14 +65,11 @@ def test_a_bootstrap_interval_is_scipys():
     assert np.ptp(result.intervals["rci"]) == pytest.approx(np.ptp(expected.confidence_interval), rel=0.15)
 
 
-@pytest.mark.parametrize("n_classes", [2, 5])
-def test_at_chance_the_interval_of_the_auc_has_the_spread_of_simulated_ones(n_classes):
-    rows, shares = np.arange(200), np.random.default_rng(0).dirichlet(np.ones(n_classes), (1000, 200))
-    result = Evaluation(
-        tuple("abcde"[:n_classes]), None, tuple(map(str, rows)), rows, rows % n_classes, rows, shares[0]
-    )
-    spread = mean_auc(result.actual, shares).std()
-    assert np.ptp(result.intervals["auc"]) / 2 == pytest.approx(1.96 * spread, rel=0.08)
+@pytest.mark.parametrize("sizes", [(100, 100), (160, 40)])
+def test_at_chance_the_interval_of_the_auc_has_the_spread_of_simulated_ones(sizes):
+    actual, shares = np.repeat([0, 1], sizes), np.random.default_rng(0).dirichlet([1, 1], (1000, 200))
+    half_width = np.ptp(two_classes(actual, shares[0, :, 1]).intervals["auc"]) / 2
+    assert half_width == pytest.approx(1.96 * mean_auc(actual, shares).std(), rel=0.08)
 
 
 def two_classes(actual, shares):

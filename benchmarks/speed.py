@@ -1,6 +1,6 @@
 """Time the engine beside nested GridSearchCV, and beside SVC on shared Gram matrices.
 
-    uv run python benchmarks/speed.py DATA_FOLDER [SET ...] [--splits 4]
+    uv run python benchmarks/speed.py DATA_FOLDER [SET ...] [--splits 6]
 
 DATA_FOLDER holds statnikov/SET.mat. All sides get the same data, folds and grid, and one thread. The engine runs
 whole. The baselines run on a sample of the 90 inner splits and are scaled up; their ten refits are not charged.
@@ -56,7 +56,7 @@ def grid_search(cohort: Cohort, candidates: list, split: Split) -> list[int]:
     return list(search.fit(cohort.values, cohort.labels).cv_results_["mean_test_score"])
 
 
-def precomputed(cohort: Cohort, candidates: list, split: Split) -> list[int]:
+def precomputed(cohort: Cohort, candidates: list, split: Split, tolerance: float = 1e-3) -> list[int]:
     """The same, with one scaling and ranking for the split, one Gram matrix for each count, and bare SVCs."""
     labels, scaler = cohort.labels[split.training], MinMaxScaler().fit(cohort.values[split.training])
     known, new = (scaler.transform(cohort.values[rows]) for rows in (split.training, split.held_out))
@@ -67,17 +67,17 @@ def precomputed(cohort: Cohort, candidates: list, split: Split) -> list[int]:
         for degree, settings in groupby((candidate.setting for candidate in alike), lambda setting: setting.degree):
             kernel, new_kernel, classes = gram**degree, products**degree, np.unique(labels)
             for setting in settings:
-                machine = SVC(kernel="precomputed", C=setting.cost)
+                machine = SVC(kernel="precomputed", C=setting.cost, tol=tolerance)
                 decisions = [machine.fit(kernel, labels == each).decision_function(new_kernel) for each in classes]
                 correct.append((classes[np.argmax(decisions, axis=0)] == cohort.labels[split.held_out]).sum())
     return correct
 
 
-def engine_seconds(data, workers: int, clock) -> float:
+def engine_seconds(data, workers: int, clock, plan=PLAN) -> float:
     timings = []
     for _ in range(1 + ENGINE_RUNS):  # the first compiles
         start = clock()
-        gems.run(data, PLAN, workers)
+        gems.run(data, plan, workers)
         timings.append(clock() - start)
     return statistics.median(timings[1:])
 
@@ -100,6 +100,9 @@ def compare(data, n_splits: int) -> tuple[dict, dict]:
         same = np.equal(ours, [baseline(cohort, search.candidates, split) for split in sample])
         scaled = (time.process_time() - start) * len(inner) / n_splits
         row |= {f"{name}, s": scaled, f"{name}, ratio": scaled / seconds, f"{name}, same": f"{same.sum()}/{same.size}"}
+    # At the lowest cost, whole decisions are smaller than SVC's usual tolerance. This round isn't timed.
+    same = np.equal(ours, [precomputed(cohort, search.candidates, split, tolerance=1e-9) for split in sample])
+    row["converged SVC, same"] = f"{same.sum()}/{same.size}"
 
     parts = sum((Counter(swept(split).seconds) for split in merged(folds.splits).values()), Counter())
     parts["checks, choosing, final model"] = seconds - parts.total()
@@ -108,15 +111,18 @@ def compare(data, n_splits: int) -> tuple[dict, dict]:
 
 def two_workers(data) -> dict:
     """By the clock on the wall, so it needs an idle machine."""
-    one, two = (engine_seconds(data, workers, time.perf_counter) for workers in (1, 2))
-    return {"one worker, s": one, "two, s": two, "ratio": one / two}
+    row = {}
+    for name, plan in (("this grid", PLAN), ("recommended", gems.preset())):
+        one, two = (engine_seconds(data, workers, time.perf_counter, plan) for workers in (1, 2))
+        row |= {f"{name}: one worker, s": one, f"{name}: two, s": two, f"{name}: ratio": one / two}
+    return row
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("sets", nargs="*", default=SETS)
-    parser.add_argument("--splits", type=int, default=4, help="of the 90; 0 leaves the baselines out")
+    parser.add_argument("--splits", type=int, default=6, help="of the 90; 0 leaves the baselines out")
     arguments = parser.parse_args()
     data = {name: gems.load(arguments.folder / "statnikov" / f"{name}.mat") for name in arguments.sets}
     print_table("Workers", pd.DataFrame({name: two_workers(data[name]) for name in data}).T, "{:.2f}")

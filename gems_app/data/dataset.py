@@ -35,7 +35,7 @@ class Dataset:
     path: Path | None = field(default=None, repr=False)  # of the matrix; with `options`, it reads the data again
     options: ReadOptions = field(default=ReadOptions(), repr=False)
 
-    @property
+    @cached_property
     def labels(self) -> "pd.Series[str] | None":
         """Each sample's class; NaN where it has none, or where it or its class is left out."""
         if self.class_column is None:

@@ -93,4 +93,5 @@ def _by_kernel(settings: Sequence[KernelSetting], typical_squared_distance: floa
 
 def one_versus_rest(training: Training) -> Floats:
     """Targets of +1 and -1: classes x samples."""
-    return np.where(training.labels == np.arange(training.n_classes)[:, None], 1.0, -1.0)
+    classes = np.arange(training.n_classes)[:, None]
+    return training.shared(one_versus_rest, lambda: np.where(training.labels == classes, 1.0, -1.0))

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from functools import cache
 from threading import Lock
 
+import numpy as np
+
 from gems_app.arrays import Floats, Ints
 from gems_app.methods.preprocessing.sample_wise import sample_wise
 from gems_app.methods.preprocessing.steps import BY_SCALE, Preprocessing
-from gems_app.scale import Kind, Scale, commonest, kind_of
+from gems_app.scale import Kind, commonest, kind_of
 
 
 class Matrices:
@@ -37,8 +39,8 @@ class Matrices:
 
     def copies(self, options: Iterable[Preprocessing]) -> set[Preprocessing]:
         """The steps for which a copy of the matrix will be held."""
-        kind = Scale.of(self._values).kind
-        return {_sample_wise_part(steps.for_scale(kind)) for steps in options} - {Preprocessing()}
+        everyone = np.arange(len(self._values))
+        return {_sample_wise_part(self.settled(steps, everyone)) for steps in options} - {Preprocessing()}
 
 
 @cache

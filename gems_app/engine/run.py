@@ -50,7 +50,9 @@ def run(
     """
     monitor = monitor or Monitor()
     monitor.report(Progress("Checking the data"))
-    checked = Preflight.of(data, Overview.of(data), plan or preset(), 1 if scheduler else workers)
+    overview = Overview.of(data)
+    monitor.stop.check()
+    checked = Preflight.of(data, overview, plan or preset(), 1 if scheduler else workers)
     return run_checked(checked, scheduler, checkpoints, monitor)
 
 

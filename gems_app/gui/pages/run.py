@@ -27,6 +27,7 @@ from gems_app.problems import Problem
 from gems_app.progress import Monitor, Progress
 from gems_app.report.about_data import describe_data, describe_patients
 from gems_app.report.about_plan import describe_cost, describe_plan, duration, slow_choices
+from gems_app.report.about_results import findings
 
 BAR_STEPS = 1000
 WORTH_ASKING_SECONDS = 30
@@ -160,7 +161,8 @@ class RunPage(Page):
         def work(monitor: Monitor) -> tuple[Study, Path | None]:
             checked = Preflight.of(data, overview, plan, 1 if scheduler else None)
             outcome = run_and_keep(checked, scheduler, home.checkpoints, home.studies, monitor)
-            _ = outcome[0].overall.intervals  # the bootstrap is done here, and not on the GUI thread
+            # The study remembers what these work out, which would otherwise stall the GUI thread.
+            _ = outcome[0].overall.intervals, findings(outcome[0])
             return outcome
 
         self._show_progress(Progress("Starting"))

@@ -1,7 +1,6 @@
 """The methods, designs, audit and guards of a model, as they are reached from the command line."""
 
 import json
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -203,7 +202,7 @@ def test_a_few_missing_genes_are_listed_and_too_many_are_refused(predict, model,
     assert "58 of the model's 60 genes" in capsys.readouterr().out
     NEW.expression.add_suffix("_at").to_csv(tmp_path / "other.csv")
     assert gems_command("predict", model, tmp_path / "other.csv", "--out", tmp_path / "none.csv") == 2
-    assert re.search(r'ids like "g\d+", "g\d+"; the file has ids like "g\d+_at", "g\d+_at"', capsys.readouterr().err)
+    assert 'ids like "g29", "g30"; the file has ids like "g29_at", "g30_at"' in capsys.readouterr().err
     assert not (tmp_path / "none.csv").exists()
 
 

@@ -59,10 +59,11 @@ def test_calling_a_patient_again_narrows_no_interval(as_repeats):
 
 
 def test_a_bootstrap_interval_is_scipys():
-    result, options = evaluation(), {"n_resamples": 300, "random_state": 0, "method": "percentile"}
+    result, options = evaluation(), {"n_resamples": 1000, "random_state": 0, "method": "percentile"}
     information = metrics.homogeneity_score  # RCI by another name
     expected = bootstrap((result.actual, result.predicted), information, paired=True, vectorized=False, **options)
-    assert np.ptp(result.intervals["rci"]) == pytest.approx(np.ptp(expected.confidence_interval), rel=0.15)
+    bias = np.median(expected.bootstrap_distribution) - result.metrics.rci
+    assert result.intervals["rci"] == pytest.approx(np.array(expected.confidence_interval) - bias, abs=0.015)
 
 
 @pytest.mark.parametrize("sizes", [(100, 100), (160, 40)])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Slot
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QTableView, QWidget
 
 from gems_app.gui import dialogs
 from gems_app.report.display import Display, rows_matching
@@ -99,4 +99,8 @@ class TableView(QTableView):
 
     def save_as(self, stem: str) -> Path | None:
         """All its rows, whatever has been searched for."""
-        return dialogs.save_as(self, stem, {"csv": "CSV table"}, lambda path: write_csv(self._whole, path))
+        return save_table(self, stem, self._whole)
+
+
+def save_table(parent: QWidget, stem: str, table: pd.DataFrame) -> Path | None:
+    return dialogs.save_as(parent, stem, {"csv": "CSV table"}, lambda path: write_csv(table, path))

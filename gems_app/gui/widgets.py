@@ -8,8 +8,10 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
     QComboBox,
+    QDoubleSpinBox,
     QFormLayout,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -61,6 +63,16 @@ class NumberBox(QSpinBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling the page must not change the plan
+
+
+class ProbabilityBox(QDoubleSpinBox):
+    def __init__(self, name: str, zero_text: str) -> None:
+        super().__init__(maximum=1, singleStep=0.05)
+        self.setSpecialValueText(zero_text)
+        self.setAccessibleName(name)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the page must not change the calls
 
 
 def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int) -> QBoxLayout:
@@ -130,16 +142,20 @@ class Facts(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self._form = form({})
-        self._form.setContentsMargins(14, 12, 14, 12)
-        self.setLayout(self._form)
+        self._grid = QGridLayout(self)  # a QFormLayout clips the last line of text that only just wraps
+        self._grid.setContentsMargins(14, 12, 14, 12)
+        self._grid.setHorizontalSpacing(14)
+        self._grid.setVerticalSpacing(8)
+        self._grid.setColumnStretch(1, 1)
         self.hide()
 
     def show_facts(self, facts: Mapping[str, str]) -> None:
-        while self._form.rowCount():
-            self._form.removeRow(0)
-        for name, value in facts.items():
-            self._form.addRow(label(name, "hint", wrap=False), label(value))
+        for old in self.findChildren(QLabel):
+            old.setParent(None)
+            old.deleteLater()
+        for place, (name, value) in enumerate(facts.items()):
+            self._grid.addWidget(label(name, "hint", wrap=False), place, 0, Qt.AlignmentFlag.AlignTop)
+            self._grid.addWidget(label(value), place, 1)
         self.setVisible(bool(facts))
 
 

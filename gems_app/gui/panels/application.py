@@ -1,22 +1,29 @@
 """Tabs for a model at work: what it is, its calls, and their external validation."""
 
-from functools import partial
-
 import pandas as pd
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QDoubleSpinBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
-from gems_app.gui import dialogs
 from gems_app.gui.panels.linked import panel_for
 from gems_app.gui.panels.metric_tiles import MetricTiles
 from gems_app.gui.reading_panel import ReadingPanel
-from gems_app.gui.table_view import TableView
-from gems_app.gui.widgets import STRETCH, Facts, button, column, frame, label, row, scrolling, with_action
+from gems_app.gui.table_view import TableView, save_table
+from gems_app.gui.widgets import (
+    STRETCH,
+    Facts,
+    ProbabilityBox,
+    button,
+    column,
+    frame,
+    label,
+    row,
+    scrolling,
+    with_action,
+)
 from gems_app.model.application import Application
 from gems_app.model.model import Model
 from gems_app.report.about_model import describe_calls, describe_model, describe_provenance, describe_validation
 from gems_app.report.exhibits import BY_CLASS
-from gems_app.report.saving import write_csv
 from gems_app.report.tables import measure_table
 
 MARGIN = 10
@@ -31,9 +38,7 @@ class ApplicationTabs(QTabWidget):
         self.facts, self.reading = Facts(), ReadingPanel()
         self.summary, self.calls = label(role="heading"), TableView("Calls")
         self.save = button("Save the calls…", self._save, "primary")
-        self.threshold = QDoubleSpinBox(maximum=1, singleStep=0.05)  # on the scale of the table's probabilities
-        self.threshold.setAccessibleName("Least confidence")
-        self.threshold.setSpecialValueText("always call")
+        self.threshold = ProbabilityBox("Least confidence", "always call")
         self.threshold.setKeyboardTracking(False)
         caution = label('From 0 to 1. Where no class is this probable, the answer is "no call".', "hint")
         foot = row(label("Least confidence", wrap=False), self.threshold, with_action(caution, self.save))
@@ -98,5 +103,5 @@ class ApplicationTabs(QTabWidget):
         self._save_table("validation", measure_table(self._application.validation))
 
     def _save_table(self, stem: str, table: pd.DataFrame) -> None:
-        if path := dialogs.save_as(self, stem, {"csv": "CSV table"}, partial(write_csv, table)):
+        if path := save_table(self, stem, table):
             self.saved.emit(path)

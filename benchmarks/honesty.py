@@ -24,9 +24,9 @@ SIGNALS = {"none": (2, 0, 0), "weak": (2, 15, 0.45), "strong, few genes": (2, 2,
 def trial(preset: str, signal: str, size: int, seed: list[int]) -> dict:
     population = Population(GENES, *SIGNALS[signal], seed)
     study, fresh = gems.run(population.draw(size), gems.preset(preset), workers=1), population.draw(FRESH_SAMPLES)
-    calls, summary = study.model.predict(fresh), study.summary()
-    truth = (calls["predicted"].to_numpy() == fresh.labels.to_numpy()).mean()
-    true_metrics, intervals = Application.of(study.model, fresh).validation.metrics, study.overall.intervals
+    application, summary = Application.of(study.model, fresh), study.summary()
+    true_metrics, intervals = application.validation.metrics, study.overall.intervals
+    truth = true_metrics.accuracy
     return {
         "signal": signal,
         "patients": size,
@@ -36,7 +36,7 @@ def trial(preset: str, signal: str, size: int, seed: list[int]) -> dict:
         "unnested optimism": summary["best_unnested_accuracy"] - truth,
         "BBC-CV optimism": summary["bbc_accuracy"] - truth,
         "audit alarms": any(problem["severity"] == "warning" for problem in summary["problems"]),
-        "fresh samples flagged": (calls["note"] != "").mean(),
+        "fresh samples flagged": (application.calls["note"] != "").mean(),
     }
 
 

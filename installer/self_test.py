@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 import gems_app
 from gems_app import cli
-from gems_app.resources import resource
+from gems_app.data import example
 
 NOT_IMPORTED = {"gems_app.__main__", "gems_app.engine.cluster"}  # one runs GEMS, and the other needs Dask
 SIGNATURES = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}
@@ -48,8 +48,8 @@ def export_figures(folder: Path) -> str:
 
 
 def apply_the_saved_model(folder: Path) -> str:
-    _gems("predict", folder / "model.gemsmodel", resource("example/new-patients.tsv.gz"), "--out", folder / "new.csv")
-    _, *actual = csv.reader(resource("example/new-patients.labels.tsv").read_text().splitlines(), delimiter="\t")
+    _gems("predict", folder / "model.gemsmodel", example.NEW_PATIENTS, "--out", folder / "new.csv")
+    _, *actual = csv.reader(example.NEW_PATIENTS_LABELS.read_text().splitlines(), delimiter="\t")
     calls = {row["sample"]: row["predicted"] for row in csv.DictReader((folder / "new.csv").read_text().splitlines())}
     right = sum(calls[sample] == label for sample, label in actual)
     _expect(right >= LEAST_ACCURACY * len(actual), f"Only {right} of {len(actual)} calls are right.")
@@ -75,7 +75,7 @@ def fit_every_method(folder: Path) -> str:
 
     from gems_app.methods.registry import CLASSIFIERS, RANKERS
 
-    classes = np.arange(16) % 2  # two, because some methods take no more
+    classes = np.arange(16) % 2
     values = np.random.default_rng(0).normal(size=(len(classes), 8)) + 3 * classes[:, None]
     changes = {"classifiers": list(CLASSIFIERS), "rankers": list(RANKERS), "genes": [4], "outer_folds": 2}
     accuracy = gems_app.GemsClassifier("quick", changes).fit(values, classes).score(values, classes)

@@ -31,12 +31,12 @@ def values_for(genes: Sequence[str], data: Dataset) -> pd.DataFrame:
     table = _upright(genes, data)
     names = list(table.columns.unique())
     found = match_names(genes, names)
-    absent = len(genes) - len(found)
-    if absent > MAX_MISSING_SHARE * len(genes):
-        lacking, matched = [gene for gene in genes if gene not in found], set(found.values())
+    lacking = [gene for gene in genes if gene not in found]
+    if len(lacking) > MAX_MISSING_SHARE * len(genes):
+        matched = set(found.values())
         raise refusal(
             "genes-missing",
-            f"{absent:,} of the model's {counted(len(genes), 'gene')} are not in this file. "
+            f"{len(lacking):,} of the model's {counted(len(genes), 'gene')} are not in this file. "
             f"The model has ids like {_examples(lacking)}; "
             f"the file has ids like {_examples([name for name in names if name not in matched] or names)}.",
             "Use samples measured on the same platform, with the same kind of gene id.",

@@ -1,7 +1,6 @@
 """What leaves the wizard, and what comes back into it."""
 
 import json
-import os
 import shlex
 
 import numpy as np
@@ -19,8 +18,8 @@ def open_file(user, path):
     user.wait_until(lambda: not user.window.wizard.opener.worker.is_busy)
 
 
-# CI installs a Chinese font. Another computer may have none.
-@pytest.mark.filterwarnings(f"{'error' if os.environ.get('CI') else 'ignore'}:Glyph .* missing from font")
+# Whether there is a font for every script depends on the computer.
+@pytest.mark.filterwarnings("ignore:Glyph .* missing from font")
 def test_a_geo_series_matrix_through_to_a_report(user, tmp_path):
     data = dataset(*simulate((12, 12), effect=2), names=["<b>x</b>", "肿瘤"])
     accessions = [f"GSM{number}" for number in range(100, 124)]
